@@ -1,0 +1,67 @@
+// Package metric holds the plain data that flows from the collector to the
+// store and the models, so that none of them has to import another.
+package metric
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Unit is what a series' values are counted in.
+type Unit string
+
+// The units of a host's series. A file's column may have none.
+const (
+	NoUnit         Unit = ""
+	Percent        Unit = "percent"
+	Bytes          Unit = "bytes"
+	BytesPerSecond Unit = "bytes_per_second"
+	Count          Unit = "count"
+)
+
+// Reading is one series' finite value at one time.
+type Reading struct {
+	Name  string
+	Value float64
+	// Total is the size that 100% stands for, in bytes or inodes, for series
+	// that can fill up. It is 0 for the others, and where it isn't known.
+	Total float64
+}
+
+// Sample is everything that was measured at one time. A series that could not
+// be read has no Reading: missing is not zero.
+type Sample struct {
+	Time     time.Time
+	Step     time.Duration // the interval that the sample stands for
+	Readings []Reading     // sorted by name
+}
+
+// Find returns the reading of the named series.
+func (s Sample) Find(name string) (Reading, bool) {
+	i, ok := slices.BinarySearchFunc(s.Readings, name, func(r Reading, name string) int {
+		return strings.Compare(r.Name, name)
+	})
+	if !ok {
+		return Reading{}, false
+	}
+	return s.Readings[i], true
+}
+
+// Sort puts the readings in the order that Sample promises.
+func (s Sample) Sort() {
+	slices.SortFunc(s.Readings, func(a, b Reading) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Day sums up a UTC day whose samples have left the rolling history.
+type Day struct {
+	Start  time.Time
+	Ranges []Range // sorted by name
+}
+
+// Range is how one series moved during a Day.
+type Range struct {
+	Name            string
+	Low, Mean, High float64
+	Total           float64 // as in Reading, at the time of High
+}

@@ -1,0 +1,140 @@
+package model
+
+import (
+	"hash/fnv"
+	"math"
+	"time"
+
+	"hostcast/model/state"
+)
+
+// Lookback is how much history a Series holds: four weeks and a day. It is
+// shorter than the stored history, so that state saved days ago still finds
+// all the samples that it saw.
+const Lookback = 29 * Day
+
+// Series is one metric's recent history, a value or a gap for each step. Steps
+// are addressed by age: 0 is the newest, and -1 is the next to come.
+//
+// Whoever feeds a Series sets its exported fields; models only read them.
+type Series struct {
+	Name   string
+	Clock  Clock
+	Bounds Bounds
+	Class  Class
+	// Host is every series of the same host, this one included, sorted by
+	// name. All of them have the newest step before any model observes it.
+	Host []*Series
+
+	id     uint64
+	ring   []float32 // NaN marks a gap, and never leaves this type
+	newest int       // index in ring
+	count  int
+	now    int64 // Unix seconds of the newest step
+	last   float32
+	zone   zoneSpan
+}
+
+// NewSeries returns an empty series.
+func NewSeries(name string, clock Clock, bounds Bounds) *Series {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	// Daily data needs more than 29 steps for any model to learn from.
+	length := max(clock.Steps(Lookback), 400)
+	return &Series{Name: name, Clock: clock, Bounds: bounds, id: hash.Sum64(), ring: make([]float32, length)}
+}
+
+// Push adds the value measured at t, one step after the newest.
+func (s *Series) Push(t time.Time, v float64) {
+	s.last = float32(v)
+	s.advance(t, s.last)
+}
+
+// PushGap adds a step at which nothing was measured.
+func (s *Series) PushGap(t time.Time) { s.advance(t, float32(math.NaN())) }
+
+func (s *Series) advance(t time.Time, v float32) {
+	if s.newest++; s.newest == len(s.ring) {
+		s.newest = 0
+	}
+	s.ring[s.newest] = v
+	s.count++
+	s.now = t.Unix()
+	if s.now < s.zone.start || s.now >= s.zone.end {
+		s.zone = spanAround(t.In(s.Clock.Zone))
+	}
+}
+
+// At returns the value of that age, or false for a gap or a step not held.
+func (s *Series) At(age int) (float64, bool) {
+	if uint(age) >= uint(min(s.count, len(s.ring))) {
+		return 0, false
+	}
+	i := s.newest - age
+	if i < 0 {
+		i += len(s.ring)
+	}
+	if v := s.ring[i]; v == v {
+		return float64(v), true
+	}
+	return 0, false
+}
+
+// Last is the newest measured value, however old.
+func (s *Series) Last() float64 { return float64(s.last) }
+
+// Len is the number of steps held, gaps included.
+func (s *Series) Len() int { return min(s.count, len(s.ring)) }
+
+// Count is the number of steps since the series began.
+func (s *Series) Count() int { return s.count }
+
+// Measured appends the measured values among n steps, from the given age back
+// in time, to buf.
+func (s *Series) Measured(buf []float64, age, n int) []float64 {
+	for end := min(age+n, s.Len()); age < end; age++ {
+		if v, ok := s.At(age); ok {
+			buf = append(buf, v)
+		}
+	}
+	return buf
+}
+
+// Time is when the step of that age was, or will be, sampled.
+func (s *Series) Time(age int) time.Time {
+	return time.Unix(s.unix(age), 0).In(s.Clock.Zone)
+}
+
+// Local is the wall-clock time of a step, in seconds since 1970 at the clock's
+// Pace. Modulo 86,400 it is the time of day that patterns follow.
+func (s *Series) Local(age int) int64 {
+	unix := s.unix(age)
+	if step := s.Clock.Step; step < time.Minute {
+		return unix / int64(step/time.Second) * int64(s.Clock.Pace()/time.Second)
+	}
+	return unix + s.zone.offset(unix)
+}
+
+func (s *Series) unix(age int) int64 { return s.now - int64(age)*int64(s.Clock.Step/time.Second) }
+
+// ID stands for the name in saved state.
+func (s *Series) ID() uint64 { return s.id }
+
+// Peer returns the series of the same host with that ID, or nil if it is gone.
+func (s *Series) Peer(id uint64) *Series {
+	for _, peer := range s.Host {
+		if peer.id == id {
+			return peer
+		}
+	}
+	return nil
+}
+
+// Keep covers what refilling the history does not bring back. To restore a
+// series, push its history first.
+func (s *Series) Keep(c *state.Codec) {
+	state.Int(c, &s.count)
+	state.Value(c, &s.last)
+	state.Value(c, &s.Bounds)
+	state.Value(c, &s.Class)
+}

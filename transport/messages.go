@@ -1,0 +1,135 @@
+package transport
+
+import "time"
+
+// Version is the "v" of every JSON message. Fields may be added within a version.
+const Version = 1
+
+// Forecast is the payload of forecast/SERIES. A value that isn't known is
+// null, with a reason beside it. Times are UTC.
+type Forecast struct {
+	Version   int       `json:"v"`
+	Host      string    `json:"host"`
+	Series    string    `json:"series"`
+	Subject   string    `json:"subject,omitempty"` // the mount point or process name, unescaped
+	MadeAt    time.Time `json:"made_at"`           // the time of the newest sample
+	StepS     int64     `json:"step_s"`
+	Unit      string    `json:"unit"`
+	Current   *float64  `json:"current"`
+	Reason    string    `json:"reason,omitempty"` // why Current is null
+	Absent    bool      `json:"absent,omitempty"` // the mount or process is gone
+	Limit     *float64  `json:"limit,omitempty"`  // the value at which it is full or saturated
+	Class     string    `json:"class"`
+	Model     string    `json:"model"`
+	AutoFromS *int64    `json:"auto_from_s,omitempty"` // beyond this lead, auto continues a research model
+	WarmingUp bool      `json:"warming_up"`
+	Unusual   bool      `json:"unusual"`
+	Curve     Curve     `json:"curve"`
+	Peak      Peaks     `json:"peak"`
+	Full      *Full     `json:"full,omitempty"` // only for series that can fill up
+	Rhythm    Rhythm    `json:"rhythm"`
+	Accuracy  Accuracy  `json:"accuracy"`
+	Past      Past      `json:"past"`
+}
+
+// Curve has a point for every step of the first hour, then one for each hour.
+// A point covers the steps since the one before: P05 and P10 are their lowest,
+// P90 and P95 their highest, P50 the mean of their medians and P50Max the
+// highest of those, so that no peak is lost. All slices have one length.
+type Curve struct {
+	LeadS  []int64   `json:"lead_s"` // seconds after MadeAt
+	P05    []float64 `json:"p05"`
+	P10    []float64 `json:"p10"`
+	P50    []float64 `json:"p50"`
+	P90    []float64 `json:"p90"`
+	P95    []float64 `json:"p95"`
+	P50Max []float64 `json:"p50_max"`
+}
+
+// Peaks are the highest samples to expect in the next hour and day.
+type Peaks struct {
+	Hour Peak `json:"hour"`
+	Day  Peak `json:"day"`
+}
+
+// Peak is a highest sample: Expected is its median, and Upper holds 95% of the time.
+type Peak struct {
+	Expected float64 `json:"expected"`
+	Upper    float64 `json:"upper"`
+}
+
+// Alert is the state of a series that can fill up.
+type Alert string
+
+// The alert states.
+const (
+	AlertWarmingUp Alert = "warming_up"
+	AlertOK        Alert = "ok"
+	AlertWarning   Alert = "warning"
+	AlertCritical  Alert = "critical"
+	AlertFull      Alert = "full"
+)
+
+// Raised reports whether the state calls for attention.
+func (a Alert) Raised() bool { return a == AlertWarning || a == AlertCritical || a == AlertFull }
+
+// Full says when a series will run out. Latest alone is null when it may never.
+type Full struct {
+	Alert    Alert      `json:"alert"`
+	At       *time.Time `json:"at"`
+	Earliest *time.Time `json:"earliest"`
+	Latest   *time.Time `json:"latest"`
+	Reason   string     `json:"reason,omitempty"`
+	Total    float64    `json:"total,omitempty"`   // the bytes or inodes that 100% stands for
+	Growing  string     `json:"growing,omitempty"` // the process group behind climbing memory
+}
+
+// Rhythm says when a series is busy.
+type Rhythm struct {
+	// Hours has a digit for each local hour from midnight: 0 idle, 1 busy, 2 transition.
+	Hours      *string    `json:"hours"`
+	UTCOffsetS int        `json:"utc_offset_s"`
+	QuietFrom  *time.Time `json:"quiet_from"`
+	QuietUntil *time.Time `json:"quiet_until"`
+	Reason     string     `json:"reason,omitempty"`
+}
+
+// Accuracy is the recent track record of forecasts up to an hour ahead.
+type Accuracy struct {
+	ErrorRatio *float64 `json:"error_ratio"` // mean absolute error over the last value's; under 1 is better
+	Cover80    *float64 `json:"cover80"`     // the share of samples between p10 and p90
+	Cover90    *float64 `json:"cover90"`     // between p05 and p95
+	Reason     string   `json:"reason,omitempty"`
+}
+
+// Past outlines the last day, oldest first. Each entry covers StepS seconds,
+// the last one ends at MadeAt, and a gap is null.
+type Past struct {
+	StepS int64      `json:"step_s"`
+	Mean  []*float64 `json:"mean"`
+	Max   []*float64 `json:"max"`
+}
+
+// EventKind is what an Event reports.
+type EventKind string
+
+// The kinds of event.
+const (
+	AlertRaised  EventKind = "alert_raised" // also when a raised alert changes its level
+	AlertCleared EventKind = "alert_cleared"
+	Anomaly      EventKind = "anomaly"
+)
+
+// Event is the payload of event. It may arrive twice, with the same ID.
+type Event struct {
+	Version int        `json:"v"`
+	ID      string     `json:"id"`
+	Host    string     `json:"host"`
+	Series  string     `json:"series"`
+	Time    time.Time  `json:"time"`
+	Kind    EventKind  `json:"kind"`
+	Alert   Alert      `json:"alert,omitempty"`
+	FullAt  *time.Time `json:"full_at,omitempty"`
+	Value   *float64   `json:"value,omitempty"`
+	Message string     `json:"message"`
+}
