@@ -1,0 +1,110 @@
+package busy
+
+import "slices"
+
+// profile is the usual course of a set of days.
+type profile struct {
+	seen, narrow, wide hours
+	rise               [24]float32 // the median
+}
+
+// vote takes each hour's majority across days. A draw ends as a transition.
+func vote(days []*day) (p profile) {
+	for hour := range 24 {
+		var narrow, wide int
+		rises := make([]float32, 0, memory)
+		for _, d := range days {
+			if d.Seen.has(hour) {
+				rises = append(rises, d.Rise[hour])
+				narrow += int(d.Narrow >> hour & 1)
+				wide += int(d.Wide >> hour & 1)
+			}
+		}
+		if len(rises) == 0 {
+			continue
+		}
+		if 2*len(rises) >= len(days) {
+			p.seen |= 1 << hour
+		}
+		if 2*narrow > len(rises) {
+			p.narrow |= 1 << hour
+		}
+		if 2*wide >= len(rises) {
+			p.wide |= 1 << hour
+		}
+		slices.Sort(rises)
+		p.rise[hour] = rises[len(rises)/2]
+	}
+	return p
+}
+
+// plan is what is expected of one day of the week.
+type plan struct {
+	Marks [24]Mark
+	Quiet hours
+}
+
+// plan marks the hours. By the shares alone, two thirds of any day are idle,
+// even on a host that works for sixteen hours. So a quiet hour must also rise
+// no higher than calm, and the host must usually be on.
+func (p *profile) plan(calm float32) (plan plan) {
+	for hour := range plan.Marks {
+		switch {
+		case p.narrow.has(hour):
+			plan.Marks[hour] = Busy
+		case p.wide.has(hour):
+			plan.Marks[hour] = Transition
+		case p.seen.has(hour) && p.rise[hour] <= calm:
+			plan.Quiet |= 1 << hour
+		}
+	}
+	return plan
+}
+
+// calm is halfway between the lowest and the highest hour.
+func (p *profile) calm() float32 {
+	high := slices.Max(p.rise[:])
+	low := high
+	for hour, rise := range p.rise {
+		if p.seen.has(hour) {
+			low = min(low, rise)
+		}
+	}
+	return (low + high) / 2
+}
+
+// standsApart reports whether the days, all of one weekday, are at least twice
+// as close to each other as to the usual day, in hours marked differently.
+func standsApart(days []*day, usual *profile) bool {
+	if len(days) < 2 {
+		return false
+	}
+	var toUsual, toOthers int
+	for i, d := range days {
+		toUsual += ((d.Wide ^ usual.wide) & d.Seen).count()
+		for _, other := range days[:i] {
+			toOthers += ((d.Wide ^ other.Wide) & d.Seen & other.Seen).count()
+		}
+	}
+	pairs := len(days) * (len(days) - 1) / 2
+	return toUsual >= len(days) && toUsual*pairs >= 2*toOthers*len(days)
+}
+
+// likeness is the mean correlation between the shapes of two different days.
+func likeness(days []*day) float64 {
+	var sum [24]float64
+	var products float64
+	for _, d := range days {
+		for hour, v := range d.shape() {
+			products += v * sum[hour]
+			sum[hour] += v
+		}
+	}
+	return products / float64(len(days)*(len(days)-1)/2)
+}
+
+// leastLikeness is what so many days must show to have a rhythm. A few days of
+// a random walk often look alike by chance.
+func leastLikeness(days int) float64 {
+	return max(0.2, min(0.8, 2.5/float64(days-1)))
+}
