@@ -1,0 +1,180 @@
+// Package surprise flags a series that stays far outside its forecast.
+//
+// A good model follows a new level within the hour, so its newest forecast is
+// never surprised for long. Samples are therefore judged by a forecast from
+// before they began to stray. Real hosts stray often, so an episode must also
+// go well beyond what the series has done on two earlier days.
+package surprise
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"hostcast/model"
+	"hostcast/model/held"
+	"hostcast/model/state"
+)
+
+const (
+	lasting     = 30 * time.Minute // how long a series must stay far out, or back in
+	renewal     = 2 * time.Hour    // the usual life of a forecast
+	longest     = 3 * time.Hour    // after this long, a new level is the normal one
+	warmUp      = 2 * model.Day
+	repeatAfter = 6 * time.Hour  // until then, straying the same way is the same episode
+	returnAfter = 36 * time.Hour // until then, straying the other way is its end, or the model's echo of it
+	memory      = 28             // days
+)
+
+var (
+	Widths     = 1.0  // how far outside the 90% interval is far, in widths of it
+	Margin     = 1.5  // how many times further than routine
+	RangeShare = 0.05 // the least distance that matters: of a bounded series' range,
+	HighShare  = 0.2  // and of another's usual daily high
+)
+
+// The directions in which a series can stray.
+const (
+	above = iota
+	below
+)
+
+// Detector watches one series.
+type Detector struct {
+	series   *model.Series
+	forecast held.Forecast
+	steps    struct{ lasting, renewal, longest, day, warmUp, repeatAfter, returnAfter int32 }
+	recent   []float32 // the newest distances from the median: positive above, and 0 unless far
+	seen     seen
+}
+
+// seen is what a Detector has learnt.
+type seen struct {
+	Samples int64
+	Strayed [2][memory]float32 // each day's greatest lasting distance, by direction
+	Highs   [memory]float32    // each day's greatest magnitude
+	Routine [2]float32         // the second greatest of Strayed, today aside
+	High    float32            // the median of Highs
+
+	Unusual   bool
+	Direction uint8   // of the last episode,
+	Size      float32 // its greatest lasting distance,
+	Since     int32   // and the steps since it was flagged, up to returnAfter
+	Calm      int32   // samples since one was far out
+}
+
+// New returns a detector for s, which m forecasts.
+func New(s *model.Series, m model.Model) *Detector {
+	// With long steps, the durations stretch until lasting is two samples.
+	steps := func(d time.Duration, least int) int32 { return int32(max(s.Clock.Steps(d), least)) }
+	d := &Detector{series: s}
+	d.steps.lasting, d.steps.renewal, d.steps.longest = steps(lasting, 2), steps(renewal, 1), steps(longest, 4)
+	d.steps.day, d.steps.warmUp = steps(model.Day, 7), steps(warmUp, 14)
+	d.steps.repeatAfter, d.steps.returnAfter = steps(repeatAfter, 8), steps(returnAfter, 8)
+	d.forecast = held.New(m, int(2*d.steps.longest))
+	d.recent = make([]float32, d.steps.lasting)
+	d.seen.Since = d.steps.returnAfter
+	return d
+}
+
+// Unusual reports whether an episode is under way.
+func (d *Detector) Unusual() bool { return d.seen.Unusual }
+
+// Observe judges the newest step, and reports whether it makes an episode.
+// Call it after the model's Observe.
+func (d *Detector) Observe() (began bool) {
+	seen := &d.seen
+	seen.Since = min(seen.Since+1, d.steps.returnAfter)
+	q, ok := d.forecast.Next()
+	v, measured := d.series.At(0)
+	if ok && measured {
+		began = d.judge(v, q)
+	}
+	if seen.Calm >= d.steps.lasting || seen.Since >= d.steps.longest-d.steps.lasting {
+		seen.Unusual = false
+	}
+	// A forecast made while the series strays would already have followed it.
+	life := d.steps.renewal
+	switch {
+	case seen.Unusual || d.recent[0] != 0:
+		life = 2 * d.steps.longest
+	case measured && (v < q[model.P05] || v > q[model.P95]):
+		life = d.steps.longest
+	}
+	if d.forecast.Age() >= int(life) {
+		d.forecast.Renew()
+		clear(d.recent)
+	}
+	return began
+}
+
+func (d *Detector) judge(v float64, q model.Quantiles) (began bool) {
+	seen := &d.seen
+	today := d.count(v)
+	copy(d.recent[1:], d.recent)
+	d.recent[0] = d.distance(v, q)
+	if d.recent[0] == 0 {
+		seen.Calm = min(seen.Calm+1, d.steps.lasting)
+		return false
+	}
+	seen.Calm = 0
+	direction, size := uint8(above), slices.Min(d.recent)
+	if d.recent[0] < 0 {
+		direction, size = below, -slices.Max(d.recent)
+	}
+	seen.Strayed[direction][today] = max(seen.Strayed[direction][today], size)
+	if seen.Unusual {
+		seen.Size = max(seen.Size, size)
+		return false
+	}
+	routine := seen.Routine[direction]
+	if seen.Since < d.steps.repeatAfter || direction != seen.Direction && seen.Since < d.steps.returnAfter {
+		routine = max(routine, seen.Size)
+	}
+	if seen.Samples < int64(d.steps.warmUp) || size <= float32(Margin)*routine {
+		return false
+	}
+	seen.Unusual, seen.Direction, seen.Size, seen.Since = true, direction, size, 0
+	return true
+}
+
+// distance is how far v is above the median, or 0 unless it is far outside.
+func (d *Detector) distance(v float64, q model.Quantiles) float32 {
+	least := RangeShare * (d.series.Bounds.Max - d.series.Bounds.Min)
+	if math.IsInf(least, 0) {
+		least = HighShare * float64(d.seen.High)
+	}
+	far := Widths * (q[model.P95] - q[model.P05])
+	if math.Abs(v-q[model.P50]) <= least || q[model.P05]-far <= v && v <= q[model.P95]+far {
+		return 0
+	}
+	return float32(v - q[model.P50])
+}
+
+// count adds a sample and returns its day's place in the rings. A day is a
+// day's worth of samples, so that time switched off neither warms up nor forgets.
+func (d *Detector) count(v float64) (today int) {
+	seen := &d.seen
+	days := seen.Samples / int64(d.steps.day)
+	today = int(days % memory)
+	if days > 0 && seen.Samples%int64(d.steps.day) == 0 {
+		for direction, strayed := range seen.Strayed {
+			slices.Sort(strayed[:])
+			seen.Routine[direction], seen.Strayed[direction][today] = strayed[memory-2], 0
+		}
+		highs := seen.Highs
+		slices.Sort(highs[:])
+		seen.High, seen.Highs[today] = highs[memory-1-min(days, memory)/2], 0
+	}
+	seen.Samples++
+	seen.Highs[today] = max(seen.Highs[today], float32(math.Abs(v)))
+	return today
+}
+
+// Keep implements state.Keeper.
+func (d *Detector) Keep(c *state.Codec) {
+	d.forecast.Keep(c)
+	state.Slice(c, d.recent)
+	state.Value(c, &d.seen)
+	c.Require(d.seen.Samples >= 0)
+}
