@@ -1,0 +1,107 @@
+// Package catalog builds any model from its name.
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hostcast/model"
+	"hostcast/model/auto"
+	"hostcast/model/baseline"
+	"hostcast/model/vmdlssvm"
+)
+
+// Default is the model of an empty Choice.
+const Default = "auto"
+
+// DefaultBudget is how many training steps a series gets after each sample.
+const DefaultBudget = 16
+
+// Choice names a model. Size, Blend and Seed only concern the research models.
+type Choice struct {
+	Name  string
+	Size  model.Size // empty means Edge
+	Blend bool       // as one more expert in auto, rather than alone
+	Seed  uint64
+}
+
+// Reacher is a research model that serves alone as far as it reaches.
+type Reacher interface {
+	// Reach is how many steps it is serving now. Auto serves the rest, and so
+	// all of them until the research model is ready.
+	Reach() int
+}
+
+// entry has one of its two constructors.
+type entry struct {
+	name   string
+	model  func(*model.Series) model.Model
+	expert func(*model.Series, model.Size, uint64) model.Expert
+}
+
+var entries = []entry{
+	{name: Default, model: func(s *model.Series) model.Model { return auto.New(s) }},
+	{name: "vmd-issa-lssvm", expert: func(s *model.Series, size model.Size, seed uint64) model.Expert {
+		return vmdlssvm.New(s, size, seed)
+	}},
+	{name: "last-value", model: baseline.LastValue},
+	{name: "yesterday", model: baseline.Yesterday},
+	{name: "linear", model: baseline.Linear},
+	{name: "holt-winters", model: baseline.HoltWinters},
+}
+
+// Names lists the default, the research models and the baselines.
+func Names() []string { return names(func(entry) bool { return true }) }
+
+// ResearchNames lists the models that train, and that have sizes.
+func ResearchNames() []string { return names(func(e entry) bool { return e.expert != nil }) }
+
+func names(wanted func(entry) bool) []string {
+	var found []string
+	for _, e := range entries {
+		if wanted(e) {
+			found = append(found, e.name)
+		}
+	}
+	return found
+}
+
+// Validate says what is wrong with the choice, and what would be right.
+func (c Choice) Validate() error {
+	_, err := c.entry()
+	return err
+}
+
+func (c Choice) entry() (entry, error) {
+	name := cmp.Or(c.Name, Default)
+	i := slices.IndexFunc(entries, func(e entry) bool { return e.name == name })
+	switch {
+	case i < 0:
+		return entry{}, fmt.Errorf("unknown model %q: choose one of %s", name, strings.Join(Names(), ", "))
+	case c.Size != "" && c.Size != model.Edge && c.Size != model.Paper:
+		return entry{}, fmt.Errorf("unknown size %q: choose %s or %s", c.Size, model.Edge, model.Paper)
+	case entries[i].expert == nil && (c.Blend || c.Size == model.Paper):
+		return entry{}, fmt.Errorf("blend and size are for research models, not for %s: leave them out, or choose one of %s",
+			name, strings.Join(ResearchNames(), ", "))
+	}
+	return entries[i], nil
+}
+
+// New returns the chosen model for s. It may also be a model.Trainer, a
+// model.Explainer and a Reacher.
+func New(c Choice, s *model.Series) (model.Model, error) {
+	e, err := c.entry()
+	if err != nil {
+		return nil, err
+	}
+	if e.expert == nil {
+		return e.model(s), nil
+	}
+	guest := auto.Guest{Name: e.name, Expert: e.expert(s, cmp.Or(c.Size, model.Edge), c.Seed)}
+	if c.Blend {
+		return auto.New(s, guest), nil
+	}
+	return newSolo(s, guest), nil
+}

@@ -1,0 +1,66 @@
+package catalog
+
+import (
+	"hostcast/model"
+	"hostcast/model/auto"
+	"hostcast/model/calibrate"
+	"hostcast/model/state"
+)
+
+// solo serves a research model's own forecast wherever it has one, and auto's
+// elsewhere.
+type solo struct {
+	auto.Guest
+	rest   *auto.Auto
+	spread *calibrate.Calibrator
+	points []float64 // the expert's forecast from the newest step
+	ready  bool
+}
+
+func newSolo(s *model.Series, guest auto.Guest) *solo {
+	reach := guest.Expert.Reach()
+	return &solo{Guest: guest, rest: auto.New(s), spread: calibrate.New(s, reach), points: make([]float64, reach)}
+}
+
+func (m *solo) Observe() {
+	m.rest.Observe()
+	m.Expert.Observe()
+	if m.ready = m.Expert.Predict(m.points); !m.ready {
+		clear(m.points)
+	}
+	m.spread.Observe(func(lead int) (float64, bool) { return m.points[lead-1], m.ready })
+}
+
+func (m *solo) Train(steps int) { m.Expert.Train(steps) }
+
+func (m *solo) Reach() int {
+	if !m.ready {
+		return 0
+	}
+	return len(m.points)
+}
+
+func (m *solo) Forecast(out []model.Quantiles) {
+	m.rest.Forecast(out)
+	own := out[:min(len(out), m.Reach())]
+	for i := range own {
+		own[i][model.P50] = m.points[i]
+	}
+	m.spread.Spread(own)
+}
+
+func (m *solo) Explain() model.Explanation {
+	why := m.rest.Explain()
+	if m.ready {
+		why.NextHour = []model.Share{{Expert: m.Name, Weight: 1}}
+	}
+	return why
+}
+
+func (m *solo) Keep(c *state.Codec) {
+	m.rest.Keep(c)
+	m.Expert.Keep(c)
+	m.spread.Keep(c)
+	state.Slice(c, m.points)
+	state.Value(c, &m.ready)
+}
