@@ -1,0 +1,99 @@
+package capacity
+
+import "time"
+
+// State is how urgent an outlook is.
+type State uint8
+
+// The states, from the least urgent up.
+const (
+	WarmingUp State = iota
+	OK
+	Warning
+	Critical
+	Full
+)
+
+func (s State) String() string {
+	return [...]string{"warming_up", "ok", "warning", "critical", "full"}[s]
+}
+
+// Raised reports whether the state is an alert.
+func (s State) Raised() bool { return s >= Warning }
+
+const (
+	// A file system refuses writes with a few blocks still free.
+	fullShare = 0.9995
+	// Full lasts until this share is no longer used.
+	stillFullShare = 0.99
+	// An alert is lowered once it has been uncalled for this long, or for
+	// reliefHold if the free space has doubled.
+	hold       = 3 * hour
+	reliefHold = 15 * minute
+)
+
+type alert struct {
+	State    State
+	Upheld   int64   // when the state was last called for
+	Tightest float64 // the least free space since it was raised
+}
+
+// judge moves the alert on by one sample, and publishes e unless it would
+// leave a raised alert without a date.
+func (t *Tracker) judge(e estimate) {
+	a, now := &t.alert, float64(t.now.Time)
+	called := t.calledFor(e)
+	if !a.State.Raised() || t.now.free() < a.Tightest {
+		a.Tightest = t.now.free()
+	}
+	patience := int64(hold)
+	if t.now.free() > 2*a.Tightest+t.now.Total/50 {
+		patience = reliefHold
+	}
+	switch {
+	case called == Full && a.State == Full:
+		a.Upheld = t.now.Time
+		return
+	case called == Full:
+		e = t.after(0, 0, 0, 0)
+		fallthrough
+	case called >= a.State || !a.State.Raised() || t.now.Time-a.Upheld >= patience:
+		a.State, a.Upheld = called, t.now.Time
+	case a.State == Full:
+		return
+	case !called.Raised():
+		e = t.estimate
+		e.Latest = never
+	}
+	if !e.dated() && t.warmingUp() {
+		e.Reason = tooNew
+	} else if e.Reason == tooNew {
+		e.Reason = steady
+	}
+	e.At, e.Earliest, e.Latest = max(e.At, now), max(e.Earliest, now), max(e.Latest, now)
+	t.estimate = e
+}
+
+// calledFor is the state that e asks for. A state that is already reached is
+// kept over a wider range than it takes to enter it.
+func (t *Tracker) calledFor(e estimate) State {
+	current := t.alert.State
+	within := func(level State, lead time.Duration) bool {
+		limit := lead.Seconds()
+		if current >= level {
+			limit += min(limit, max(day, limit/2))
+		}
+		return e.dated() && lead > 0 && (e.At-float64(t.now.Time))/t.speed() <= limit
+	}
+	switch share := t.now.Used / t.now.Total; {
+	case share >= fullShare || current == Full && share >= stillFullShare:
+		return Full
+	case within(Critical, t.policy.CriticalWithin):
+		return Critical
+	case within(Warning, t.policy.WarnWithin):
+		return Warning
+	case t.warmingUp():
+		return WarmingUp
+	}
+	return OK
+}

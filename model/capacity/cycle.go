@@ -1,0 +1,121 @@
+package capacity
+
+import "math"
+
+const (
+	longestCycle = 31 // days
+	// replays is how many past cycles vote on the next, so that one odd day is outvoted.
+	replays = 3
+)
+
+// fitCycle finds the number of days after which usage repeats, and how exactly.
+func (t *Tracker) fitCycle() trend {
+	cycle, best := 1, t.dailyChanges(1)
+	misfit := best.deviation()
+	for days := 2; days <= min(longestCycle, t.days.span()/2); days++ {
+		changes := t.dailyChanges(days)
+		// Among thirty candidates one fits a little better by chance.
+		if changes.n >= max(days, 5) && changes.deviation() < 0.5*misfit && misfit > t.now.Total/2000 {
+			cycle, best, misfit = days, changes, changes.deviation()
+		}
+	}
+	tr := trend{Cycle: uint8(cycle), Scatter: orZero(best.quantile(0.75)-best.quantile(0.25)) / 2}
+
+	h, n := t.cycleTier(cycle)
+	var swings, changes sample
+	for k := range 5 {
+		if (k+1)*n <= h.span() {
+			low, high := h.extent(1+k*n, n+1)
+			swings.add(high - low)
+		}
+	}
+	tr.Swing = orZero(swings.median())
+	compared := min(5*n, h.span()-n)
+	for age := 1; age <= compared; age += stride(compared) {
+		changes.add(h.high(age) - h.high(age+n))
+	}
+	tr.Regular = n > 1 && compared >= n && changes.quantile(0.75)-changes.quantile(0.25) < tr.Swing/6
+	return tr
+}
+
+func (t *Tracker) dailyChanges(lag int) sample {
+	var changes sample
+	for age := 1; age <= sampleSize; age++ {
+		changes.add(t.days.high(age) - t.days.high(age+lag))
+	}
+	return changes
+}
+
+// cycleTier is the finest tier that holds enough cycles, and a cycle's length in it.
+func (t *Tracker) cycleTier(days int) (*tier, int) {
+	if n := t.hours.buckets(t.days.seconds(days)); replays*n < len(t.hours.ring) && n < t.hours.span() {
+		return &t.hours, n
+	}
+	return &t.days, days
+}
+
+// waitFor is the time until usage, growing at a rate, is within margin of the total.
+func (t *Tracker) waitFor(rate, margin float64) float64 {
+	limit := t.now.Total - margin
+	if t.trend.Regular {
+		var waits sample
+		for k := 1; k <= replays; k++ {
+			waits.add(t.replay(k, rate, limit))
+		}
+		if waits.n > 0 {
+			waits.median()
+			return waits.values[waits.n/2] // of two, the later
+		}
+	}
+	if rate <= 0 {
+		return never
+	}
+	return timeToUse(limit-t.peakLevel(rate), rate)
+}
+
+// peakLevel is how high usage goes these days, when there is no telling at what hour.
+func (t *Tracker) peakLevel(rate float64) float64 {
+	h, n := t.cycleTier(int(t.trend.Cycle))
+	var peaks sample
+	for k := range replays {
+		_, high := h.extent(k*n, n)
+		peaks.add(high + rate*h.seconds(k*n))
+	}
+	floor, _ := t.steps.extent(0, t.steps.buckets(hour/2))
+	return max(floor, min(peaks.median(), t.now.Used+t.trend.Swing))
+}
+
+// replay repeats the course that usage took from k cycles ago, moved to the
+// present level and growing at a rate, and returns the wait until it reaches
+// the limit. It is NaN if that cycle was not seen.
+func (t *Tracker) replay(k int, rate, limit float64) float64 {
+	h, n := t.cycleTier(int(t.trend.Cycle))
+	from := k * n
+	// The median over some hours forgives a job that runs early or late.
+	var shifts sample
+	for age := 1; age <= min(5, n) || shifts.n == 0 && age <= n; age++ {
+		shifts.add(h.high(age) - h.high(age+from))
+	}
+	if shifts.n == 0 {
+		return math.NaN()
+	}
+	period := h.seconds(n)
+	gain := max(0, rate*period)
+	_, peak := h.extent(from-n, n+1)
+	// Space that was just freed counts at once.
+	shift := min(shifts.median(), t.now.Used+1.25*t.trend.Swing+gain-peak)
+	// A peak that is expected just short of the limit may well reach it.
+	limit -= t.trend.Scatter + t.trend.Swing/100
+
+	wait := never
+	for i := 0; i <= n && from-i > 0; i++ {
+		low, high := h.low(from-i)+shift, h.high(from-i)+shift
+		if !known(high) || high < limit && gain == 0 {
+			continue
+		}
+		cycles := math.Ceil(timeToUse(limit-high, gain))
+		within := min(1, timeToUse(limit-low-cycles*gain, high-low))
+		wait = min(wait, h.start(-i)+cycles*period+within*h.seconds(1)-float64(t.now.Time))
+	}
+	return max(0, wait)
+}

@@ -1,0 +1,154 @@
+package capacity
+
+import "math"
+
+// climb is a stretch of history in which usage rose.
+type climb struct {
+	start, end float64
+	base, top  float64
+	freed      bool // much of the rise was given back before the next climb
+}
+
+func (c climb) rise() float64 { return c.top - c.base }
+
+// climbs are the latest climbs that ended, oldest first, and the one under way.
+type climbs struct {
+	past    [12]climb
+	n       int
+	alike   int // how many in all were about as fast as the present one
+	current climb
+}
+
+// isRoutine reports whether surges like s have come before and ended in time.
+func (t *Tracker) isRoutine(s surge) bool {
+	past := t.pastClimbs(&t.hours, s.rate, s.lasted)
+	if past.capped(t.now) || past.sized(t.now) {
+		return true
+	}
+	if s.lasted < day/2 {
+		return false
+	}
+	past = t.pastClimbs(&t.days, s.rate, max(s.lasted, 4*day))
+	return past.capped(t.now)
+}
+
+// pastClimbs cuts a tier into the stretches that rose at a third of the rate
+// or more. Dips and pauses that are small beside the rise in the given time
+// don't end a climb.
+func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
+	tolerance := rate * max(lasted, h.seconds(2)) / 5
+	var all climbs
+	var c climb
+	rising, begun := false, false
+	for age := h.span(); age >= 0; age-- {
+		low, high, at := h.low(age), h.high(age), h.start(age)
+		if !known(high) {
+			continue
+		}
+		if rising {
+			par := c.top + rate/3*(at-c.end)
+			if high > par {
+				c.top, c.end, par = high, at, high
+			}
+			// In the bucket of the top itself, the low may have come first.
+			if at == c.end && low >= h.low(age+1) || low > par-tolerance {
+				continue
+			}
+			all.add(c, rate, lasted, h.seconds(1))
+			rising, begun = false, false
+		}
+		if last := &all.past[max(0, all.n-1)]; all.n > 0 && last.top-low > last.rise()/3 {
+			last.freed = true
+		}
+		switch par := c.base + rate/3*(at-c.start); {
+		case !begun || low < par:
+			c, begun = climb{start: at, base: low}, true
+		case high > par+tolerance:
+			c.top, c.end, rising = high, at, true
+		}
+	}
+	all.current = c
+	return all
+}
+
+func (all *climbs) add(c climb, rate, lasted, width float64) {
+	if c.rise() < rate*lasted/2 {
+		return
+	}
+	// The buckets blur a climb's length by one either way.
+	length := c.end - c.start
+	if c.rise() > rate/1.7*(length-width) && c.rise() < 3*rate*(length+width/2) {
+		all.alike++
+	}
+	if all.n == len(all.past) {
+		all.n = copy(all.past[:], all.past[1:])
+	}
+	all.past[all.n] = c
+	all.n++
+}
+
+// habitual reports whether such climbs recur, and still did lately.
+func (all *climbs) habitual() bool {
+	if all.alike < 2 {
+		return false
+	}
+	first, last := all.past[0], all.past[all.n-1]
+	return all.current.start-last.end < 2*(last.end-first.start)
+}
+
+// capped reports whether usage is under a ceiling at which space is freed.
+func (all *climbs) capped(now reading) bool {
+	var tops sample
+	for _, c := range all.past[:all.n] {
+		if c.freed {
+			tops.add(c.top)
+		}
+	}
+	if !all.habitual() || tops.n < 2 {
+		return false
+	}
+	return within(now.Used, &tops, now.Total)
+}
+
+// sized reports whether the climb is no larger than those before, and there is
+// room for one of that size.
+func (all *climbs) sized(now reading) bool {
+	var tops sample
+	for _, c := range all.past[:all.n] {
+		tops.add(all.current.base + c.rise())
+	}
+	return all.habitual() && within(now.Used, &tops, now.Total)
+}
+
+// within reports whether used is still in the range where climbs end, and that
+// range is clear of the total. The fewer and the more varied the tops, the
+// further the next may exceed them.
+func within(used float64, tops *sample, total float64) bool {
+	highest := tops.quantile(1)
+	if highest > 0.99*total {
+		// One overflow among many doesn't undo a habit.
+		highest = tops.quantile(0.75)
+	}
+	allowance := total/200 + 3*(highest-tops.quantile(0))/float64(tops.n)
+	return highest <= 0.99*total && used <= highest+min(allowance, (total-highest)/2)
+}
+
+// followCeiling dates the fill by the levels at which space was freed, if they rise.
+func (t *Tracker) followCeiling(all *climbs) estimate {
+	var rates sample
+	for i := 1; i < all.n; i++ {
+		before, c := all.past[i-1], all.past[i]
+		rates.add((c.top - before.top) / (c.end - before.end))
+	}
+	rate, last := rates.median(), all.past[all.n-1]
+	now := float64(t.now.Time)
+	// It can't fill sooner than by climbing there with no cleanup.
+	direct := timeToUse(t.now.free(), t.trend.Growth.Rate)
+	wait := func(rate float64) float64 {
+		return math.Max(direct, timeToUse(t.now.Total-last.top, rate)-(now-last.end))
+	}
+	if rates.n < 2 || rates.quantile(0.2) < rate/3 || wait(rate) > min(year, changedReach*(now-all.past[0].start)) {
+		return estimate{Reason: cleanedUp}
+	}
+	return t.after(wait(rate), direct, wait(rates.quantile(0.2)/1.5)+last.end-last.start, rate)
+}

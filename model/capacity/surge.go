@@ -1,0 +1,142 @@
+package capacity
+
+import "math"
+
+// A surge is a climb through each of five blocks of history in a row. A single
+// step, however large, raises only two.
+const blocks = 5
+
+// The lengths of a block that are tried, in steps and in hours, longest first.
+var (
+	fastBlocks = []int{24, 18, 13, 9, 6, 4, 3, 2, 1}
+	slowBlocks = []int{24, 18, 13, 9, 6, 4, 3}
+)
+
+// lastCall is the time left at which a climb of an hour or more is believed,
+// even though it may be a copy that is about to end.
+const lastCall = 5.5 * hour
+
+type surge struct {
+	rate, slow, fast float64
+	level            float64 // at the newest sample, without its noise
+	lasted           float64
+}
+
+// withSurge returns e, or the date of a surge in h if that is clearly sooner.
+func (t *Tracker) withSurge(e estimate, h *tier, lengths []int) estimate {
+	var recent blockMeans
+	recent.fill(h)
+	for _, length := range lengths {
+		s, ok := recent.surge(h, length)
+		if !ok {
+			continue
+		}
+		free := t.now.Total - min(s.level, t.now.Used)
+		wait := timeToUse(free, s.rate)
+		if e.dated() && (s.rate < 1.3*e.Rate || float64(t.now.Time)+wait > e.At) || wait > 2*changedReach*s.lasted {
+			continue
+		}
+		believed := t.believes(s, wait)
+		if !believed && (e.Reason != steady || h != &t.hours) || !t.standsOut(s, h, length) {
+			continue
+		}
+		switch {
+		case t.isRoutine(s):
+		case believed:
+			e = t.after(wait, timeToUse(free, 1.2*s.fast), never, s.rate)
+			if wait < s.lasted {
+				e = t.after(wait, timeToUse(free, 1.2*s.fast), timeToUse(free, s.slow/1.2), s.rate)
+			}
+		default:
+			e.Reason = unproven
+		}
+	}
+	return e
+}
+
+// believes weighs a surge against the chance that it just ends, as copies and
+// builds do. It must have taken a third of the space that was free when it
+// began, or leave no time to wait and see.
+func (t *Tracker) believes(s surge, wait float64) bool {
+	switch {
+	case t.policy.Memory && s.lasted < 2*hour:
+		return s.lasted >= hour/2 && wait <= s.lasted/2
+	case s.lasted < hour:
+		return wait <= s.lasted && t.measured > hour
+	case t.warmingUp():
+		return wait <= lastCall
+	}
+	return wait <= max(lastCall, 2*s.lasted)
+}
+
+// standsOut compares a surge with how much the series wanders anyway.
+func (t *Tracker) standsOut(s surge, h *tier, length int) bool {
+	var bends sample
+	newer, middle := math.NaN(), math.NaN()
+	for age := 0; age+length <= h.length && bends.n < sampleSize/2; age += length {
+		sum, count := 0.0, 0.0
+		for i := range length {
+			if v := h.high(age + i); known(v) {
+				sum, count = sum+v, count+1
+			}
+		}
+		older := sum / count
+		bends.add(math.Abs(newer - 2*middle + older))
+		newer, middle = middle, older
+	}
+	if s.rate*h.seconds(length) < 3*bends.median() {
+		return false
+	}
+	if !t.policy.Memory {
+		return true
+	}
+	// Memory that climbs back to where it often is, as a cache does, is no leak.
+	var usual sample
+	for age := t.hours.buckets(s.lasted); age < t.hours.length; age += stride(t.hours.length) {
+		usual.add(t.hours.high(age))
+	}
+	return usual.n < 6 || s.level > usual.quantile(0.75)
+}
+
+// blockMeans gives the mean of any run of a tier's newest buckets at once.
+type blockMeans struct {
+	sums   [24*blocks + 1]float64
+	counts [24*blocks + 1]uint8
+}
+
+func (m *blockMeans) fill(h *tier) {
+	sum, count := 0.0, uint8(0)
+	for age := range len(m.sums) - 1 {
+		if v := h.high(age); known(v) {
+			sum, count = sum+v, count+1
+		}
+		m.sums[age+1], m.counts[age+1] = sum, count
+	}
+}
+
+func (m *blockMeans) mean(block, length int) float64 {
+	from, to := block*length, (block+1)*length
+	return (m.sums[to] - m.sums[from]) / float64(m.counts[to]-m.counts[from])
+}
+
+// surge reports whether each block of that length rose by a fair share.
+func (m *blockMeans) surge(h *tier, length int) (surge, bool) {
+	var rises [blocks - 1]float64 // newest first
+	newest := m.mean(0, length)
+	newer := newest
+	for i := range rises {
+		older := m.mean(i+1, length)
+		if rises[i] = newer - older; !(rises[i] > 0) {
+			return surge{}, false
+		}
+		newer = older
+	}
+	mean := (newest - newer) / float64(len(rises))
+	least, most := min(rises[0], rises[1], rises[2], rises[3]), max(rises[0], rises[1], rises[2], rises[3])
+	block := h.seconds(length)
+	return surge{
+		rate: mean / block, slow: least / block, fast: most / block,
+		level:  newest + mean/2,
+		lasted: block * float64(len(rises)),
+	}, least > mean/2
+}

@@ -1,0 +1,156 @@
+package capacity
+
+import (
+	"math"
+	"slices"
+
+	"hostcast/model/state"
+)
+
+// tier is a history at one resolution. Buckets are addressed by age: 0 is the
+// one being filled.
+type tier struct {
+	width  int64 // of a bucket
+	ring   []bucket
+	head   int   // the place of age 0 in ring
+	newest int64 // its start, in widths since 1970
+	length int   // buckets since the first sample, up to len(ring)
+}
+
+// bucket is the range of the samples in one width. Both are NaN in a gap, so
+// that any sum or difference with a gap in it is NaN too.
+type bucket struct{ Low, High float32 }
+
+var gap = bucket{float32(math.NaN()), float32(math.NaN())}
+
+func known(v float64) bool { return !math.IsNaN(v) }
+
+func newTier(width int64, buckets int) tier {
+	return tier{width: width, ring: make([]bucket, buckets)}
+}
+
+// add reports whether the time begins a new bucket.
+func (t *tier) add(time int64, low, high float64) bool {
+	index, b := time/t.width, bucket{float32(low), float32(high)}
+	ahead := index - t.newest
+	switch {
+	case t.length == 0 || ahead >= int64(len(t.ring)):
+		t.length, ahead = 0, 1
+	case ahead <= 0:
+		old := t.ring[t.head]
+		t.ring[t.head] = bucket{min(old.Low, b.Low), max(old.High, b.High)}
+		return false
+	}
+	for range ahead {
+		t.head = (t.head + 1) % len(t.ring)
+		t.ring[t.head] = gap
+	}
+	t.ring[t.head], t.newest = b, index
+	t.length = min(t.length+int(ahead), len(t.ring))
+	return true
+}
+
+func (t *tier) at(age int) bucket {
+	if uint(age) >= uint(t.length) {
+		return gap
+	}
+	i := t.head - age
+	if i < 0 {
+		i += len(t.ring)
+	}
+	return t.ring[i]
+}
+
+func (t *tier) low(age int) float64  { return float64(t.at(age).Low) }
+func (t *tier) high(age int) float64 { return float64(t.at(age).High) }
+
+// span is the number of buckets before the one being filled.
+func (t *tier) span() int { return t.length - 1 }
+
+// start is when the bucket of that age began.
+func (t *tier) start(age int) float64 { return float64((t.newest - int64(age)) * t.width) }
+
+// seconds is the length of n buckets.
+func (t *tier) seconds(n int) float64 { return float64(int64(n) * t.width) }
+
+// buckets is the nearest number of buckets to a length of time, and at least 1.
+func (t *tier) buckets(seconds float64) int { return max(1, int(seconds/float64(t.width)+0.5)) }
+
+// extent is the lowest and highest sample in n buckets from that age back, or
+// NaN if all are gaps.
+func (t *tier) extent(age, n int) (low, high float64) {
+	low, high = math.NaN(), math.NaN()
+	for end := age + n; age < end; age++ {
+		if v := t.low(age); v < low || !known(low) {
+			low = v
+		}
+		if v := t.high(age); v > high || !known(high) {
+			high = v
+		}
+	}
+	return low, high
+}
+
+func (t *tier) keep(c *state.Codec) {
+	width := t.width
+	state.Value(c, &width)
+	state.Slice(c, t.ring)
+	state.Int(c, &t.head)
+	state.Value(c, &t.newest)
+	state.Int(c, &t.length)
+	c.Require(width == t.width && uint(t.head) < uint(len(t.ring)) && uint(t.length) <= uint(len(t.ring)))
+}
+
+// sample collects values on the stack, for their quantiles.
+type sample struct {
+	values [sampleSize]float64
+	n      int
+	sorted bool
+}
+
+const sampleSize = 64
+
+// stride is the spacing at which n values fit in a sample.
+func stride(n int) int { return max(1, (n+sampleSize-1)/sampleSize) }
+
+// add skips gaps, and whatever comes once the sample is full.
+func (s *sample) add(v float64) {
+	if known(v) && s.n < sampleSize {
+		s.values[s.n] = v
+		s.n++
+		s.sorted = false
+	}
+}
+
+// quantile interpolates, and is NaN for an empty sample.
+func (s *sample) quantile(p float64) float64 {
+	if s.n == 0 {
+		return math.NaN()
+	}
+	if !s.sorted {
+		slices.Sort(s.values[:s.n])
+		s.sorted = true
+	}
+	whole, part := math.Modf(p * float64(s.n-1))
+	i := int(whole)
+	return s.values[i] + part*(s.values[min(i+1, s.n-1)]-s.values[i])
+}
+
+func (s *sample) median() float64 { return s.quantile(0.5) }
+
+// deviation is the mean distance from the median.
+func (s *sample) deviation() float64 {
+	median, sum := s.median(), 0.0
+	for _, v := range s.values[:s.n] {
+		sum += math.Abs(v - median)
+	}
+	return sum / float64(s.n)
+}
+
+// orZero turns the result of an empty sample into 0.
+func orZero(v float64) float64 {
+	if known(v) {
+		return v
+	}
+	return 0
+}
