@@ -29,6 +29,10 @@ func (c Clock) Steps(d time.Duration) int {
 	return max(1, int((d+pace/2)/pace))
 }
 
+// Held is how many steps a Series holds: the Lookback, but enough to learn from
+// when the data is daily.
+func (c Clock) Held() int { return max(c.Steps(Lookback), 400) }
+
 // zoneSpan caches a zone's offsets around one time, because models ask for
 // local times far more often than a zone can afford to be searched.
 type zoneSpan struct {

@@ -39,9 +39,7 @@ type Series struct {
 func NewSeries(name string, clock Clock, bounds Bounds) *Series {
 	hash := fnv.New64a()
 	hash.Write([]byte(name))
-	// Daily data needs more than 29 steps for any model to learn from.
-	length := max(clock.Steps(Lookback), 400)
-	return &Series{Name: name, Clock: clock, Bounds: bounds, id: hash.Sum64(), ring: make([]float32, length)}
+	return &Series{Name: name, Clock: clock, Bounds: bounds, id: hash.Sum64(), ring: make([]float32, clock.Held())}
 }
 
 // Push adds the value measured at t, one step after the newest.

@@ -1,0 +1,146 @@
+// Package report turns what the engine knows into the messages that are
+// published and shown.
+package report
+
+import (
+	"math"
+	"strconv"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"hostcast/internal/metric"
+	"hostcast/model"
+	"hostcast/model/busy"
+	"hostcast/model/engine"
+	"hostcast/model/record"
+	"hostcast/transport"
+)
+
+// Forecast is a series' message.
+func Forecast(host string, r engine.Report) transport.Forecast {
+	clock := r.Series.Clock
+	_, subject := metric.Split(r.Series.Name)
+	f := transport.Forecast{
+		Version: transport.Version, Host: host, Series: r.Series.Name, Subject: subject,
+		MadeAt: r.Time.UTC(), StepS: seconds(clock, 1), Unit: string(r.Unit), Absent: r.Absent,
+		Class: r.Class.Class.String(), Model: r.Model.Name, WarmingUp: r.WarmingUp, Unusual: r.Unusual,
+		Curve: curve(clock, r.Steps),
+		Peak: transport.Peaks{
+			Hour: transport.Peak{Expected: round(r.Peak.Hour.Expected), Upper: round(r.Peak.Hour.Upper)},
+			Day:  transport.Peak{Expected: round(r.Peak.Day.Expected), Upper: round(r.Peak.Day.Upper)},
+		},
+		Rhythm: rhythm(r.Rhythm, r.Series.Time(0)), Accuracy: accuracy(r.Record), Past: past(r.Series),
+	}
+	if r.Model.Blend {
+		f.Model = "auto+" + r.Model.Name
+	}
+	switch {
+	case r.Measured:
+		f.Current = new(round(r.Current))
+	case r.Absent:
+		f.Reason = "it is no longer there"
+	default:
+		f.Reason = "not measured in the newest sample"
+	}
+	if r.Limit > 0 {
+		f.Limit = new(r.Limit)
+	}
+	if r.Continued {
+		f.AutoFromS = new(seconds(clock, r.Reach))
+	}
+	if r.Fills {
+		_, growing := metric.Split(r.Growing)
+		f.Full = &transport.Full{
+			Alert: transport.Alert(r.Capacity.State.String()), Reason: r.Capacity.Reason,
+			At: moment(r.Capacity.At), Earliest: moment(r.Capacity.Earliest), Latest: moment(r.Capacity.Latest),
+			Total: r.Total, Growing: growing,
+		}
+	}
+	return f
+}
+
+func curve(clock model.Clock, steps []model.Quantiles) transport.Curve {
+	hour := clock.Steps(time.Hour)
+	points := hour + len(steps)/hour
+	column := func() []float64 { return make([]float64, 0, points) }
+	c := transport.Curve{P05: column(), P10: column(), P50: column(), P90: column(), P95: column(), P50Max: column()}
+	for from, to := 0, 0; from < len(steps); from = to {
+		if to = from + 1; from >= hour {
+			to = min(from+hour, len(steps))
+		}
+		point, highest := envelope(steps[from:to])
+		c.LeadS = append(c.LeadS, seconds(clock, to))
+		c.P05 = append(c.P05, round(point[model.P05]))
+		c.P10 = append(c.P10, round(point[model.P10]))
+		c.P50 = append(c.P50, round(point[model.P50]))
+		c.P90 = append(c.P90, round(point[model.P90]))
+		c.P95 = append(c.P95, round(point[model.P95]))
+		c.P50Max = append(c.P50Max, round(highest))
+	}
+	return c
+}
+
+// envelope joins steps into one point as transport.Curve describes.
+func envelope(steps []model.Quantiles) (point model.Quantiles, highestMedian float64) {
+	point, highestMedian = steps[0], steps[0][model.P50]
+	for i, q := range steps[1:] {
+		point[model.P05] = min(point[model.P05], q[model.P05])
+		point[model.P10] = min(point[model.P10], q[model.P10])
+		point[model.P50] += (q[model.P50] - point[model.P50]) / float64(i+2)
+		point[model.P90] = max(point[model.P90], q[model.P90])
+		point[model.P95] = max(point[model.P95], q[model.P95])
+		highestMedian = max(highestMedian, q[model.P50])
+	}
+	return point, highestMedian
+}
+
+func past(s *model.Series) transport.Past {
+	hour := s.Clock.Steps(time.Hour)
+	hours := (min(s.Clock.Steps(model.Day), s.Len()) + hour - 1) / hour
+	p := transport.Past{StepS: seconds(s.Clock, hour), Mean: make([]*float64, hours), Max: make([]*float64, hours)}
+	var values []float64
+	for i := range hours {
+		if values = s.Measured(values[:0], (hours-1-i)*hour, hour); len(values) > 0 {
+			p.Mean[i], p.Max[i] = new(round(floats.Sum(values)/float64(len(values)))), new(round(floats.Max(values)))
+		}
+	}
+	return p
+}
+
+func rhythm(r busy.Rhythm, now time.Time) transport.Rhythm {
+	_, offset := now.Zone()
+	message := transport.Rhythm{UTCOffsetS: offset, Reason: r.Reason, QuietFrom: moment(r.QuietFrom), QuietUntil: moment(r.QuietUntil)}
+	if r.Known {
+		var digits [len(r.Hours)]byte
+		for hour, mark := range r.Hours {
+			digits[hour] = '0' + byte(mark)
+		}
+		message.Hours = new(string(digits[:]))
+	}
+	return message
+}
+
+func accuracy(score record.Score) transport.Accuracy {
+	if !score.Known {
+		return transport.Accuracy{Reason: "too few forecasts have come due"}
+	}
+	hundredths := func(v float64) *float64 { return new(math.Round(v*100) / 100) }
+	return transport.Accuracy{ErrorRatio: hundredths(score.ErrorRatio), Cover80: hundredths(score.Cover80), Cover90: hundredths(score.Cover90)}
+}
+
+func seconds(clock model.Clock, steps int) int64 { return int64(steps) * int64(clock.Step/time.Second) }
+
+func moment(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UTC().Truncate(time.Second))
+}
+
+// round keeps five significant digits, to keep messages small on metered links.
+func round(v float64) float64 {
+	var digits [32]byte
+	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], v, 'e', 4, 64)), 64)
+	return rounded
+}

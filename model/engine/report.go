@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"time"
+
+	"hostcast/internal/metric"
+	"hostcast/model"
+	"hostcast/model/busy"
+	"hostcast/model/capacity"
+	"hostcast/model/catalog"
+	"hostcast/model/classify"
+	"hostcast/model/peak"
+	"hostcast/model/record"
+)
+
+// warmUp is how much a model must have measured before it has seen each time
+// of day, and its intervals rest on its own errors.
+const warmUp = model.Day
+
+// Report is all that the engine can say of one series. Series changes with the
+// next Observe.
+type Report struct {
+	Series    *model.Series
+	Unit      metric.Unit
+	Time      time.Time
+	Current   float64
+	Measured  bool // whether Current is from the newest step
+	Absent    bool
+	WarmingUp bool
+	Unusual   bool
+	Class     classify.Result
+	Model     catalog.Choice
+	// Continued is set when a research model serves only the first Reach
+	// steps, and auto the rest.
+	Continued bool
+	Reach     int
+	Steps     []model.Quantiles // the next 24 hours
+	Peak      peak.Outlook
+	Rhythm    busy.Rhythm
+	Record    record.Score
+	Fills     bool
+	Capacity  capacity.Outlook
+	Limit     float64 // the value at which it is full or saturated, or 0
+	Total     float64
+	Growing   string          // the series of the process group behind climbing memory
+	Explainer model.Explainer // nil if the model has nothing to explain
+}
+
+// Report answers the operator's questions about one series.
+func (e *Engine) Report(name string) (Report, bool) {
+	t, ok := e.active(name)
+	if !ok {
+		return Report{}, false
+	}
+	l, s := t.learner, t.series
+	r := Report{
+		Series: s, Unit: t.spec.Unit, Time: e.now, Current: t.value, Absent: t.absent,
+		WarmingUp: t.warmingUp(), Unusual: l.surprise.Unusual(), Class: l.class.Result(), Model: t.spec.Model,
+		Steps:  make([]model.Quantiles, s.Clock.Steps(model.Day)),
+		Rhythm: l.busy.Rhythm(), Record: l.record.Score(),
+		Fills: t.spec.Fills, Limit: t.spec.Capacity, Total: t.total,
+	}
+	_, r.Measured = s.At(0)
+	l.model.Forecast(r.Steps)
+	r.Peak = l.peak.Outlook(r.Steps)
+	r.Explainer, _ = l.model.(model.Explainer)
+	if reacher, ok := l.model.(catalog.Reacher); ok {
+		r.Continued, r.Reach = true, reacher.Reach()
+	}
+	if r.Limit == 0 && t.spec.Unit == metric.Percent && s.Bounds.Max == 100 {
+		r.Limit = 100
+	}
+	if r.Fills {
+		r.Capacity = t.outlook()
+		r.Growing = t.grower(r.Capacity)
+	}
+	return r, true
+}
+
+func (t *track) warmingUp() bool {
+	const fewest = 14 // for hourly and daily data, where a day is few samples
+	needed := max(t.series.Clock.Steps(warmUp), fewest)
+	for age := 0; age < t.series.Len() && needed > 0; age++ {
+		if _, ok := t.series.At(age); ok {
+			needed--
+		}
+	}
+	return needed > 0
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"hostcast/internal/metric"
+	"hostcast/model"
+	"hostcast/model/busy"
+	"hostcast/model/capacity"
+	"hostcast/model/catalog"
+	"hostcast/model/classify"
+	"hostcast/model/peak"
+	"hostcast/model/record"
+	"hostcast/model/state"
+	"hostcast/model/surprise"
+)
+
+// track is one series, with all that is learnt about it.
+type track struct {
+	series  *model.Series
+	spec    Spec
+	learner *learner // nil while the series only gathers history
+
+	born    time.Time
+	value   float64 // the newest reading, at full precision
+	total   float64 // the newest known Reading.Total
+	missing int     // samples since the last reading
+	absent  bool
+	alert   capacity.State // as last announced
+}
+
+// learner is the part of a track that can be relearnt from history.
+type learner struct {
+	class    *classify.Classifier
+	model    model.Model
+	busy     *busy.Tracker
+	peak     *peak.Tracker
+	surprise *surprise.Detector
+	record   *record.Tracker
+	fill     *fill // nil unless the series can fill up
+}
+
+func newTrack(name string, clock model.Clock, spec Spec, born time.Time) *track {
+	if spec.InferBounds {
+		spec.Bounds = model.Bounds{Min: 0, Max: 100}
+	}
+	return &track{series: model.NewSeries(name, clock, spec.Bounds), spec: spec, born: born}
+}
+
+// start gives the track models that have learnt nothing.
+func (t *track) start() {
+	s := t.series
+	m, err := catalog.New(t.spec.Model, s)
+	if t.spec.Passive || err != nil {
+		return
+	}
+	t.learner = &learner{
+		class: classify.New(s), model: m, busy: busy.New(s),
+		peak: peak.New(s, m), surprise: surprise.New(s, m), record: record.New(s, m),
+	}
+	if t.spec.Fills {
+		t.learner.fill = &fill{tracker: capacity.New(s.Clock, t.spec.Policy), capacity: t.spec.Capacity}
+	}
+}
+
+// fingerprint names what, besides its shape, saved state must agree on.
+func (t *track) fingerprint() string {
+	return fmt.Sprint(t.spec.Model, t.spec.Fills, t.spec.Capacity)
+}
+
+func (t *track) push(at time.Time, reading metric.Reading) {
+	if t.spec.InferBounds {
+		if reading.Value < 0 {
+			t.series.Bounds.Min = math.Inf(-1)
+		}
+		if reading.Value > 100 {
+			t.series.Bounds.Max = math.Inf(1)
+		}
+	}
+	t.series.Push(at, reading.Value)
+	t.value, t.missing, t.absent = reading.Value, 0, false
+	if reading.Total > 0 {
+		t.total = reading.Total
+	}
+}
+
+// learn shows the newest step to every model.
+func (t *track) learn(events []Event) []Event {
+	l := t.learner
+	l.class.Observe()
+	t.series.Class = l.class.Result().Class
+	l.model.Observe()
+	l.busy.Observe()
+	l.peak.Observe()
+	l.record.Observe()
+	if l.surprise.Observe() {
+		events = append(events, t.event(Surprise))
+	}
+	if _, measured := t.series.At(0); measured && l.fill != nil {
+		l.fill.observe(t.series.Time(0), t.value, t.total)
+		events = t.announce(t.outlook(), AlertChanged, events)
+	}
+	return events
+}
+
+func (t *track) outlook() capacity.Outlook {
+	if t.absent || t.learner == nil || t.learner.fill == nil {
+		return capacity.Outlook{State: capacity.OK, Reason: "it is no longer there"}
+	}
+	return t.learner.fill.tracker.Outlook()
+}
+
+func (l *learner) Keep(c *state.Codec) {
+	for _, part := range []state.Keeper{l.class, l.model, l.busy, l.peak, l.surprise, l.record} {
+		part.Keep(c)
+	}
+	if l.fill != nil {
+		l.fill.Keep(c)
+	}
+}
