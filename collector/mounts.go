@@ -1,0 +1,164 @@
+package collector
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shirou/gopsutil/v3/disk"
+
+	"hostcast/internal/metric"
+)
+
+// withoutDevice lists the real filesystems that have no block device.
+var withoutDevice = []string{
+	"btrfs", "bcachefs", "zfs", "ubifs", "jffs2", "nfs", "nfs4", "cifs", "smb3", "ceph", "lustre", "gpfs", "beegfs",
+	"9p", "virtiofs", "fuse.glusterfs", "fuse.ceph-fuse", "fuse.mergerfs",
+}
+
+// images can never be written, so they are not taken for a failed disk.
+var images = []string{"squashfs", "erofs", "iso9660", "cramfs", "romfs"}
+
+// transient lists the directories in which the kernel and container runtimes
+// mount things for themselves.
+var transient = []string{
+	"/dev/", "/proc/", "/sys/", "/run/", "/snap/", "/var/snap/lxd/common/", "/var/lib/snapd/",
+	"/var/lib/docker/overlay2/", "/var/lib/docker/containers/", "/var/lib/docker/devicemapper/", "/var/lib/docker/zfs/",
+	"/var/lib/docker/plugins/", "/var/lib/docker/rootfs/", "/var/lib/containers/storage/", "/var/lib/containerd/",
+	"/var/lib/kubelet/", "/var/lib/lxd/", "/var/lib/incus/",
+}
+
+// injected lists the files that a runtime binds into a container from its host.
+var injected = []string{"/etc/hosts", "/etc/hostname", "/etc/resolv.conf"}
+
+func (m mount) real() bool {
+	if m.point == "/" {
+		return m.kind != "rootfs" // the kernel's own, below the real root
+	}
+	inTransient := slices.ContainsFunc(transient, func(dir string) bool { return strings.HasPrefix(m.point, dir) })
+	if inTransient && !strings.HasPrefix(m.point, "/run/media/") || slices.Contains(injected, m.point) {
+		return false
+	}
+	return !strings.HasPrefix(m.device, "0:") || strings.HasPrefix(m.source, "/dev/") || slices.Contains(withoutDevice, m.kind)
+}
+
+type usageFunc func(ctx context.Context, path string) (*disk.UsageStat, error)
+
+type mountSource struct {
+	proc     string
+	filter   filter
+	usage    usageFunc
+	calls    map[string]*call[*disk.UsageStat] // by mount point
+	compared bool                              // with process 1's mounts
+}
+
+func newMountSource(proc string, points filter, usage usageFunc) *mountSource {
+	return &mountSource{proc: proc, filter: points.mapped(path.Clean), usage: usage, calls: map[string]*call[*disk.UsageStat]{}}
+}
+
+// A filesystem is measured at one of its mounts.
+type filesystem struct {
+	mount
+	name        string // of its space series
+	listed, had bool
+}
+
+func (s *mountSource) read(ctx context.Context, r *result) error {
+	mounts, err := readMounts(s.proc + "/self/mountinfo")
+	if err != nil {
+		return err
+	}
+	if !s.compared {
+		s.compared = true
+		s.reportHidden(mounts, r)
+	}
+	chosen := s.choose(mounts, r.had)
+
+	// Give up on a dead mount in time to hand in the others.
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	defer cancel()
+	maps.DeleteFunc(s.calls, func(_ string, c *call[*disk.UsageStat]) bool { return !c.hung() })
+	for _, fs := range chosen {
+		c := cmp.Or(s.calls[fs.point], &call[*disk.UsageStat]{})
+		s.calls[fs.point] = c
+		c.start(func() (*disk.UsageStat, error) { return s.usage(ctx, fs.point) })
+	}
+	r.values = make([]value, 0, 2*len(chosen))
+	for _, fs := range chosen {
+		usage, err := s.calls[fs.point].wait(ctx)
+		fs.report(r, usage, err)
+	}
+	return nil
+}
+
+// choose returns the filesystems to measure, each at its best mount.
+func (s *mountSource) choose(mounts []mount, had map[string]bool) []filesystem {
+	candidates := make([]filesystem, 0, len(mounts))
+	for _, m := range mounts {
+		if listed := s.filter.includes(m.point); listed || m.real() {
+			name := metric.Name(metric.Disk, m.point)
+			candidates = append(candidates, filesystem{m, name, listed, had[name]})
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b filesystem) int {
+		return cmp.Or(trueFirst(a.listed, b.listed), trueFirst(a.point == "/", b.point == "/"), trueFirst(a.had, b.had),
+			trueFirst(a.root == "/", b.root == "/"), cmp.Compare(len(a.point), len(b.point)), strings.Compare(a.point, b.point))
+	})
+	devices, points := map[string]bool{}, map[string]bool{}
+	return slices.DeleteFunc(candidates, func(fs filesystem) bool {
+		// A filesystem that was writable stays, since turning read-only is how it fails.
+		ignored := fs.readOnly && (!fs.had && !fs.listed || slices.Contains(images, fs.kind))
+		if ignored || devices[fs.device] || points[fs.point] {
+			return true
+		}
+		devices[fs.device], points[fs.point] = true, true
+		return !s.filter.allows(fs.point, true)
+	})
+}
+
+func (fs filesystem) report(r *result, usage *disk.UsageStat, err error) {
+	spaceRank, inodesRank, inodes := rankDisk, rankInodes, metric.Name(metric.Inodes, fs.point)
+	if fs.listed {
+		spaceRank = rankListed
+	}
+	if fs.point == "/" {
+		spaceRank, inodesRank = rankVital, rankHost
+	}
+	if fs.readOnly && !fs.listed {
+		r.problems = append(r.problems, fmt.Errorf("mount %q has become read-only; look for disk errors in the kernel's log, or exclude it", fs.point))
+	}
+	if err != nil {
+		r.problems = append(r.problems, fmt.Errorf("can't read mount %q: %w", fs.point, err))
+		if fs.had {
+			r.gap(spaceRank, fs.name)
+		}
+		if r.had[inodes] {
+			r.gap(inodesRank, inodes)
+		}
+		return
+	}
+	// As in df, blocks reserved for root count neither as used nor as free.
+	if size := float64(usage.Used) + float64(usage.Free); size > 0 {
+		r.add(spaceRank, fs.name, percent(float64(usage.Used), size), size)
+	}
+	if total := float64(usage.InodesTotal); total > 0 && usage.InodesFree <= usage.InodesTotal {
+		r.add(inodesRank, inodes, percent(float64(usage.InodesUsed), total), total)
+	}
+}
+
+// reportHidden names the host's filesystems that a sandbox keeps from us.
+func (s *mountSource) reportHidden(ours []mount, r *result) {
+	hosts, _ := readMounts(s.proc + "/1/mountinfo") // a sandbox may hide this too
+	for _, fs := range s.choose(hosts, nil) {
+		if !slices.ContainsFunc(ours, func(m mount) bool { return m.device == fs.device }) {
+			r.problems = append(r.problems, fmt.Errorf(
+				"mount %q is hidden from this process and is not measured; under systemd, use ProtectHome=read-only, or exclude it", fs.point))
+		}
+	}
+}

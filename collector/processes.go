@@ -1,0 +1,96 @@
+package collector
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+
+	"hostcast/internal/metric"
+)
+
+type processSource struct {
+	proc   string
+	meter  cpuMeter
+	groups groups
+	// The last scan's CPU ticks, and the map before it, kept for reuse.
+	last, spare map[processID]uint64
+	newest      uint64 // the latest start among them
+}
+
+// A PID is used again, but not within the same tick.
+type processID struct {
+	pid     int
+	started uint64
+}
+
+func newProcessSource(proc string, names filter) *processSource {
+	names = names.mapped(func(pattern string) string {
+		if isLiteral(pattern) {
+			return pattern[:min(len(pattern), commLength)]
+		}
+		return pattern
+	})
+	return &processSource{proc: proc, groups: groups{filter: names}, last: map[processID]uint64{}, spare: map[processID]uint64{}}
+}
+
+func (s *processSource) read(ctx context.Context, r *result) error {
+	names, err := namesIn(s.proc)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(names, "1") {
+		return errors.New("other users' processes are hidden; remove systemd's ProtectProc, or join the group that /proc's hidepid exempts")
+	}
+	// Without the machine's total there is no share of it. cpuSource says why.
+	spent, _ := s.meter.advance(ctx)
+	s.groups.begin(r.had)
+	r.add(rankHost, metric.Processes, float64(s.scan(names)), 0)
+	for _, g := range s.groups.settle(spent.total) {
+		rank := rankLargest
+		if g.listed {
+			rank = rankListed
+		}
+		if name := metric.Name(metric.ProcCPU, g.name); spent.total > 0 {
+			r.add(rank, name, g.now[byCPU], 0)
+		} else {
+			r.gap(rank, name)
+		}
+		r.add(rank, metric.Name(metric.ProcMem, g.name), g.now[byMemory], 0)
+	}
+	return nil
+}
+
+// scan adds each process to its group, and counts them.
+func (s *processSource) scan(names []string) (count int) {
+	var buf [1024]byte
+	now, newest, pageSize := s.spare, s.newest, float64(os.Getpagesize())
+	clear(now)
+	for _, name := range names {
+		if name[0] > '9' {
+			continue
+		}
+		pid, err := strconv.Atoi(name)
+		if err != nil {
+			continue
+		}
+		count++
+		stat, ok := readStat(s.proc+"/"+name+"/stat", buf[:])
+		if !ok || stat.kernel || len(stat.name) == 0 {
+			continue
+		}
+		id := processID{pid, stat.started}
+		now[id], newest = stat.ticks, max(newest, stat.started)
+		g := s.groups.named(stat.name)
+		g.running = true
+		g.now[byMemory] += float64(stat.pages) * pageSize
+		// All of a new process's time falls in this interval. That is not so
+		// for an old one which the last scan failed to read.
+		if before, seen := s.last[id]; (seen || stat.started >= s.newest) && stat.ticks >= before {
+			g.seconds += float64(stat.ticks-before) / ticksPerSecond
+		}
+	}
+	s.last, s.spare, s.newest = now, s.last, newest
+	return count
+}

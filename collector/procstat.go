@@ -1,0 +1,79 @@
+package collector
+
+import (
+	"bytes"
+	"strconv"
+	"syscall"
+)
+
+// /proc/PID/stat is read directly. It holds all that we need, while gopsutil
+// opens several files for each process, panics on an empty one, and reads the
+// command line, which may hold secrets, to complete a long name.
+
+// ticksPerSecond is USER_HZ, which is 100 on every architecture that Go supports.
+const ticksPerSecond = 100
+
+// commLength is how much of a process's name the kernel keeps.
+const commLength = 15
+
+type procStat struct {
+	name    []byte // points into what was parsed
+	kernel  bool
+	ticks   uint64 // of CPU, user and system
+	started uint64 // in ticks since boot, which setting the clock doesn't move
+	pages   uint64 // resident
+}
+
+// readStat reports false for a process that has gone or is closed to us.
+// It bypasses os.File, which would double the system calls.
+func readStat(path string, buf []byte) (procStat, bool) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return procStat{}, false
+	}
+	defer syscall.Close(fd)
+	n, err := syscall.Read(fd, buf)
+	if err != nil {
+		return procStat{}, false
+	}
+	return parseStat(buf[:n])
+}
+
+// parseStat numbers the fields as proc_pid_stat(5) does. The name is the second,
+// in parentheses, and may itself hold spaces, parentheses and line breaks.
+func parseStat(line []byte) (s procStat, ok bool) {
+	const flags, utime, stime, starttime, rss = 9, 14, 15, 22, 24
+	const kernelThread = 0x00200000 // PF_KTHREAD
+	open, end := bytes.IndexByte(line, '('), bytes.LastIndexByte(line, ')')
+	if open < 0 || end < open || end+2 > len(line) {
+		return s, false
+	}
+	s.name = line[open+1 : end]
+	rest := line[end+2:]
+	for i := 3; i <= rss; i++ {
+		space := bytes.IndexByte(rest, ' ')
+		if space < 0 {
+			return s, false
+		}
+		field := rest[:space]
+		rest = rest[space+1:]
+		if i != flags && i != utime && i != stime && i != starttime && i != rss {
+			continue
+		}
+		n, err := strconv.ParseUint(string(field), 10, 62)
+		if err != nil {
+			return s, false
+		}
+		switch i {
+		case flags:
+			s.kernel = n&kernelThread != 0
+		case utime, stime:
+			s.ticks += n
+		case starttime:
+			s.started = n
+		case rss:
+			s.pages = n
+		}
+	}
+	return s, true
+}
