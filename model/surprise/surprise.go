@@ -44,7 +44,7 @@ type Detector struct {
 	series   *model.Series
 	forecast held.Forecast
 	steps    struct{ lasting, renewal, longest, day, warmUp, repeatAfter, returnAfter int32 }
-	recent   []float32 // the newest distances from the median: positive above, and 0 unless far
+	recent   []float32 // the newest samples less their forecast's median
 	seen     seen
 }
 
@@ -60,7 +60,7 @@ type seen struct {
 	Direction uint8   // of the last episode,
 	Size      float32 // its greatest lasting distance,
 	Since     int32   // and the steps since it was flagged, up to returnAfter
-	Calm      int32   // samples since one was far out
+	Run       int32   // samples in a row that were far out, or negative: that were not
 }
 
 // New returns a detector for s, which m forecasts.
@@ -90,20 +90,20 @@ func (d *Detector) Observe() (began bool) {
 	if ok && measured {
 		began = d.judge(v, q)
 	}
-	if seen.Calm >= d.steps.lasting || seen.Since >= d.steps.longest-d.steps.lasting {
+	if seen.Run <= -d.steps.lasting || seen.Since >= d.steps.longest-d.steps.lasting {
 		seen.Unusual = false
 	}
 	// A forecast made while the series strays would already have followed it.
 	life := d.steps.renewal
 	switch {
-	case seen.Unusual || d.recent[0] != 0:
+	case seen.Unusual || seen.Run > 0:
 		life = 2 * d.steps.longest
 	case measured && (v < q[model.P05] || v > q[model.P95]):
 		life = d.steps.longest
 	}
 	if d.forecast.Age() >= int(life) {
 		d.forecast.Renew()
-		clear(d.recent)
+		seen.Run = min(seen.Run, 0)
 	}
 	return began
 }
@@ -112,12 +112,12 @@ func (d *Detector) judge(v float64, q model.Quantiles) (began bool) {
 	seen := &d.seen
 	today := d.count(v)
 	copy(d.recent[1:], d.recent)
-	d.recent[0] = d.distance(v, q)
-	if d.recent[0] == 0 {
-		seen.Calm = min(seen.Calm+1, d.steps.lasting)
-		return false
+	d.recent[0] = float32(v - q[model.P50])
+	if d.far(v, q) {
+		seen.Run = max(seen.Run, 0) + 1
+	} else {
+		seen.Run = max(min(seen.Run, 0)-1, -d.steps.lasting)
 	}
-	seen.Calm = 0
 	direction, size := uint8(above), slices.Min(d.recent)
 	if d.recent[0] < 0 {
 		direction, size = below, -slices.Max(d.recent)
@@ -131,24 +131,21 @@ func (d *Detector) judge(v float64, q model.Quantiles) (began bool) {
 	if seen.Since < d.steps.repeatAfter || direction != seen.Direction && seen.Since < d.steps.returnAfter {
 		routine = max(routine, seen.Size)
 	}
-	if seen.Samples < int64(d.steps.warmUp) || size <= float32(Margin)*routine {
+	if seen.Run < d.steps.lasting || seen.Samples < int64(d.steps.warmUp) || size <= float32(Margin)*routine {
 		return false
 	}
 	seen.Unusual, seen.Direction, seen.Size, seen.Since = true, direction, size, 0
 	return true
 }
 
-// distance is how far v is above the median, or 0 unless it is far outside.
-func (d *Detector) distance(v float64, q model.Quantiles) float32 {
+// far reports whether v is far outside the interval, by an amount that matters.
+func (d *Detector) far(v float64, q model.Quantiles) bool {
 	least := RangeShare * (d.series.Bounds.Max - d.series.Bounds.Min)
 	if math.IsInf(least, 0) {
 		least = HighShare * float64(d.seen.High)
 	}
 	far := Widths * (q[model.P95] - q[model.P05])
-	if math.Abs(v-q[model.P50]) <= least || q[model.P05]-far <= v && v <= q[model.P95]+far {
-		return 0
-	}
-	return float32(v - q[model.P50])
+	return math.Abs(v-q[model.P50]) > least && (v < q[model.P05]-far || v > q[model.P95]+far)
 }
 
 // count adds a sample and returns its day's place in the rings. A day is a

@@ -1,0 +1,74 @@
+package peak
+
+import (
+	"math"
+
+	"hostcast/model"
+	"hostcast/model/robust"
+)
+
+var HW = [8]float64{0.5, 0.5, 0.75, 3, 0.08}
+
+// hours is what the hours on trial have taught. Lists have the newest first.
+type hours struct {
+	Trial  trial
+	Count  uint32
+	Excess [16]float32  // each peak over the forecast's highest median
+	Misses [128]float32 // each peak over the expected one
+
+	UsualExcess, RareMiss, RecentMiss float64
+}
+
+func (h *hours) learn(high float64) {
+	if !h.Trial.Open {
+		return
+	}
+	h.Trial.close(high)
+	miss := high - h.Trial.Peak.Expected
+	remember(h.Excess[:], high-h.Trial.Median)
+	remember(h.Misses[:], miss)
+	h.Count = min(h.Count+1, uint32(len(h.Misses)))
+	buffer := make([]float64, 0, len(h.Misses))
+	h.UsualExcess = robust.Median(widen(buffer, h.Excess[:min(h.Count, uint32(len(h.Excess)))]))
+	h.RareMiss = max(0, robust.Quantile(widen(buffer, h.Misses[:h.Count]), 0.95))
+	h.RecentMiss += (math.Abs(miss) - h.RecentMiss) / float64(min(h.Count, 6))
+}
+
+func (h *hours) peak(s *model.Series, forecast []model.Quantiles) Peak {
+	median := highest(forecast, model.P50)
+	expected := max(median, median+h.UsualExcess)
+	var routine float64
+	if level, ok := levelAt(s, 0, len(forecast)); ok {
+		last, _ := highestSample(s, 0, len(forecast))
+		// A nightly job that starts a little earlier or later each time leaves
+		// no trace in the median of any one step, but does in these.
+		if rises := risesOnEarlierDays(make([]float64, 0, 7), s, len(forecast)); len(rises) > 0 {
+			expected = max(median, robust.Median([]float64{expected, last, level + robust.Median(rises)}))
+			routine = max(0, level+robust.Quantile(rises, 0.85)-expected)
+		}
+	}
+	young := (highest(forecast, model.P95) - median + h.RareMiss) * HW[3] / float64(1+h.Count)
+	return h.Trial.bound(s, forecast, expected, HW[0]*h.RareMiss+HW[1]*h.RecentMiss+HW[2]*routine+young)
+}
+
+// risesOnEarlierDays appends how far the coming hour's peak rose over the level
+// of the hour before it, on each day of the last week.
+func risesOnEarlierDays(rises []float64, s *model.Series, hour int) []float64 {
+	day := s.Clock.Steps(model.Day)
+	for age := day; age <= 7*day; age += day {
+		// Where the clocks changed since, the same local time has another age.
+		shift := (s.Local(age) - s.Local(0)) + int64(age)*int64(s.Clock.Pace().Seconds())
+		then := age + int(shift/int64(s.Clock.Pace().Seconds()))
+		high, measured := highestSample(s, then-hour, hour)
+		if level, ok := levelAt(s, then, hour); ok && measured {
+			rises = append(rises, high-level)
+		}
+	}
+	return rises
+}
+
+// levelAt is the median of n steps from the given age back.
+func levelAt(s *model.Series, age, n int) (float64, bool) {
+	values := s.Measured(make([]float64, 0, 60), age, n)
+	return robust.Median(values), len(values) > 0
+}
