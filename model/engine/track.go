@@ -58,7 +58,7 @@ func (t *track) start() {
 	}
 	t.learner = &learner{
 		class: classify.New(s), model: m, busy: busy.New(s),
-		peak: peak.New(s, m), surprise: surprise.New(s, m), record: record.New(s, m),
+		peak: peak.New(s, m), surprise: surprise.New(s, m, t.spec.Unit), record: record.New(s, m),
 	}
 	if t.spec.Fills {
 		t.learner.fill = &fill{tracker: capacity.New(s.Clock, t.spec.Policy), capacity: t.spec.Capacity}

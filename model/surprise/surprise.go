@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"hostcast/internal/metric"
 	"hostcast/model"
 	"hostcast/model/held"
 	"hostcast/model/state"
@@ -26,12 +27,16 @@ const (
 	memory      = 28             // days
 )
 
-var (
-	Widths     = 1.0  // how far outside the 90% interval is far, in widths of it
-	Margin     = 1.5  // how many times further than routine
-	RangeShare = 0.05 // the least distance that matters: of a bounded series' range,
-	HighShare  = 0.2  // and of another's usual daily high
+const (
+	margin     = 2   // how many times further than routine an episode goes
+	leastShare = 0.1 // of the usual daily high: a smaller change doesn't matter
 )
+
+// leastByUnit is a change too small for an operator to care about, however
+// steady the series.
+var leastByUnit = map[metric.Unit]float64{
+	metric.Percent: 5, metric.Bytes: 50e6, metric.BytesPerSecond: 100e3, metric.Count: 1,
+}
 
 // The directions in which a series can stray.
 const (
@@ -42,6 +47,7 @@ const (
 // Detector watches one series.
 type Detector struct {
 	series   *model.Series
+	least float64 // from leastByUnit
 	forecast held.Forecast
 	steps    struct{ lasting, renewal, longest, day, warmUp, repeatAfter, returnAfter int32 }
 	recent   []float32 // the newest samples less their forecast's median
@@ -64,10 +70,10 @@ type seen struct {
 }
 
 // New returns a detector for s, which m forecasts.
-func New(s *model.Series, m model.Model) *Detector {
+func New(s *model.Series, m model.Model, unit metric.Unit) *Detector {
 	// With long steps, the durations stretch until lasting is two samples.
 	steps := func(d time.Duration, least int) int32 { return int32(max(s.Clock.Steps(d), least)) }
-	d := &Detector{series: s}
+	d := &Detector{series: s, least: leastByUnit[unit]}
 	d.steps.lasting, d.steps.renewal, d.steps.longest = steps(lasting, 2), steps(renewal, 1), steps(longest, 4)
 	d.steps.day, d.steps.warmUp = steps(model.Day, 7), steps(warmUp, 14)
 	d.steps.repeatAfter, d.steps.returnAfter = steps(repeatAfter, 8), steps(returnAfter, 8)
@@ -131,21 +137,19 @@ func (d *Detector) judge(v float64, q model.Quantiles) (began bool) {
 	if seen.Since < d.steps.repeatAfter || direction != seen.Direction && seen.Since < d.steps.returnAfter {
 		routine = max(routine, seen.Size)
 	}
-	if seen.Run < d.steps.lasting || seen.Samples < int64(d.steps.warmUp) || size <= float32(Margin)*routine {
+	if seen.Run < d.steps.lasting || seen.Samples < int64(d.steps.warmUp) || size <= margin*routine {
 		return false
 	}
 	seen.Unusual, seen.Direction, seen.Size, seen.Since = true, direction, size, 0
 	return true
 }
 
-// far reports whether v is far outside the interval, by an amount that matters.
+// far reports whether v is outside the 90% interval by more than its width,
+// and by an amount that matters.
 func (d *Detector) far(v float64, q model.Quantiles) bool {
-	least := RangeShare * (d.series.Bounds.Max - d.series.Bounds.Min)
-	if math.IsInf(least, 0) {
-		least = HighShare * float64(d.seen.High)
-	}
-	far := Widths * (q[model.P95] - q[model.P05])
-	return math.Abs(v-q[model.P50]) > least && (v < q[model.P05]-far || v > q[model.P95]+far)
+	least := max(d.least, leastShare*float64(d.seen.High))
+	width := q[model.P95] - q[model.P05]
+	return math.Abs(v-q[model.P50]) > least && (v < q[model.P05]-width || v > q[model.P95]+width)
 }
 
 // count adds a sample and returns its day's place in the rings. A day is a
