@@ -1,0 +1,199 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"time"
+
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+)
+
+// timing holds the waits, which tests shorten.
+type timing struct {
+	answer    time.Duration // for a handshake or an acknowledgement
+	keepAlive time.Duration
+	retry     time.Duration // the first pause before connecting again
+	maxRetry  time.Duration
+	quiet     time.Duration // the silence after which nothing more is on its way
+}
+
+var defaultTiming = timing{
+	answer:    15 * time.Second,
+	keepAlive: time.Minute,
+	retry:     time.Second,
+	maxRetry:  20 * time.Second,
+	quiet:     300 * time.Millisecond,
+}
+
+var (
+	errNoAnswer = errors.New("no answer in time")
+	errRefused  = errors.New("the broker refused a subscription")
+)
+
+// client is what one user of a route brings to each of its connections.
+type client struct {
+	id      string
+	will    string                          // the topic that turns offline if the connection breaks
+	receive func(topic string, body []byte) // called in order, from one goroutine
+}
+
+// conn is one MQTT connection with a clean session. It never reconnects.
+type conn struct {
+	paho   mqtt.Client
+	socket net.Conn
+	timing timing
+	unused string          // a filter that is never subscribed to
+	alive  context.Context // ends with the connection; its cause says why
+	end    context.CancelCauseFunc
+}
+
+// dial returns errors that name their cause and remedy.
+func (r route) dial(ctx context.Context, to address, as client) (*conn, error) {
+	password, err := r.password()
+	if err != nil {
+		return nil, err
+	}
+	config, err := r.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	socket, err := openSocket(ctx, to, config, r.timing.answer)
+	if err != nil {
+		return nil, diagnose(to, err)
+	}
+
+	c := &conn{socket: socket, timing: r.timing, unused: r.topics.all("none")}
+	c.alive, c.end = context.WithCancelCause(context.Background())
+	options := mqtt.NewClientOptions().
+		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return clip(socket), nil }).
+		SetProtocolVersion(4).
+		SetClientID(as.id).
+		SetUsername(r.Username).
+		SetPassword(password).
+		SetAutoReconnect(false).
+		SetKeepAlive(r.timing.keepAlive).
+		SetPingTimeout(r.timing.answer).
+		SetConnectTimeout(r.timing.answer).
+		SetLogger(slog.New(slog.DiscardHandler)).
+		SetConnectionLostHandler(func(_ mqtt.Client, err error) { c.end(err) }).
+		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) { as.receive(m.Topic(), m.Payload()) })
+	options.Servers = []*url.URL{to.URL}
+	if as.will != "" {
+		options.SetWill(as.will, offline, 1, true)
+	}
+	c.paho = mqtt.NewClient(options)
+	if err := c.await(ctx, c.paho.Connect()); err != nil {
+		c.abort()
+		return nil, diagnose(to, err)
+	}
+	return c, nil
+}
+
+func openSocket(ctx context.Context, to address, config *tls.Config, timeout time.Duration) (net.Conn, error) {
+	// MQTT has its own keepalive; TCP's would add four packets a minute on a metered link.
+	dialer := &net.Dialer{Timeout: timeout, KeepAlive: -1}
+	switch {
+	case to.websocket:
+		return openWebSocket(ctx, to, config, timeout)
+	case to.tls:
+		return (&tls.Dialer{NetDialer: dialer, Config: config}).DialContext(ctx, "tcp", to.Host)
+	}
+	return dialer.DialContext(ctx, "tcp", to.Host)
+}
+
+// openWebSocket adds to paho's dialer what it lacks: giving up when ctx ends.
+func openWebSocket(ctx context.Context, to address, config *tls.Config, timeout time.Duration) (net.Conn, error) {
+	type result struct {
+		socket net.Conn
+		err    error
+	}
+	done := make(chan result)
+	go func() {
+		socket, err := mqtt.NewWebsocket(to.String(), config, timeout, nil, nil)
+		select {
+		case done <- result{socket, err}:
+		case <-ctx.Done():
+			if err == nil {
+				socket.Close()
+			}
+		}
+	}()
+	select {
+	case r := <-done:
+		return r.socket, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *conn) await(ctx context.Context, token mqtt.Token) error {
+	select {
+	case <-token.Done():
+		if err := token.Error(); err != nil {
+			return cmp.Or(context.Cause(c.alive), err)
+		}
+		return nil
+	case <-c.alive.Done():
+		return context.Cause(c.alive)
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(c.timing.answer):
+		return errNoAnswer
+	}
+}
+
+// publish sends at QoS 1, and succeeds only on the broker's PUBACK.
+func (c *conn) publish(ctx context.Context, topic string, body []byte) error {
+	return c.await(ctx, c.paho.Publish(topic, 1, false, body))
+}
+
+// retain is publish for a retained message. An empty body clears the topic.
+func (c *conn) retain(ctx context.Context, topic string, body []byte) error {
+	return c.await(ctx, c.paho.Publish(topic, 1, true, body))
+}
+
+func (c *conn) subscribe(ctx context.Context, qos byte, filters ...string) error {
+	wanted := make(map[string]byte, len(filters))
+	for _, filter := range filters {
+		wanted[filter] = qos
+	}
+	token := c.paho.SubscribeMultiple(wanted, nil)
+	if err := c.await(ctx, token); err != nil {
+		return err
+	}
+	for filter, granted := range token.(*mqtt.SubscribeToken).Result() {
+		if granted > 2 {
+			return fmt.Errorf("%w to %s: let this user read it in the broker's ACL", errRefused, filter)
+		}
+	}
+	return nil
+}
+
+// replay subscribes, and waits until the retained messages have left the
+// broker. At QoS 0 they are not held back for acknowledgements, so the answer
+// to any later request comes after them.
+func (c *conn) replay(ctx context.Context, filters ...string) error {
+	if err := c.subscribe(ctx, 0, filters...); err != nil {
+		return err
+	}
+	return c.await(ctx, c.paho.Unsubscribe(c.unused))
+}
+
+// close says goodbye, which makes the broker discard the will.
+func (c *conn) close() {
+	c.paho.Disconnect(250)
+	c.abort()
+}
+
+// abort drops the connection, which makes the broker publish the will.
+func (c *conn) abort() {
+	c.socket.Close()
+	c.paho.Disconnect(0)
+	c.end(net.ErrClosed)
+}

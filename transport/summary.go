@@ -1,0 +1,116 @@
+package transport
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"hostcast/internal/metric"
+)
+
+// summary is the payload of the topic of that name: one flat object.
+type summary map[string]json.RawMessage
+
+// The endings of a series' keys in the summary. A key never holds "__" itself.
+const (
+	inAnHourField = "__in_1h"
+	peakHourField = "__peak_1h"
+	peakDayField  = "__peak_24h"
+	alertField    = "__alert"
+	fullAtField   = "__full_at"
+	fullInField   = "__full_in_s"
+)
+
+// severity lists the alert states from the least to the most pressing.
+var severity = []Alert{AlertWarmingUp, AlertOK, AlertWarning, AlertCritical, AlertFull}
+
+type scalar interface {
+	~string | int | bool | float64 | *float64 | *int64 | time.Time | *time.Time
+}
+
+func put[T scalar](s summary, key string, value T) {
+	s[key], _ = json.Marshal(value) // what has no JSON form stays nil, which is written as null
+}
+
+func summarize(host string, forecasts []Forecast) summary {
+	s := summary{}
+	now := newestTime(forecasts)
+	var (
+		worst   Full
+		rhythm  Rhythm
+		unusual bool
+	)
+	worst.Alert = AlertWarmingUp
+	for _, f := range forecasts {
+		key := SummaryKey(f.Series)
+		var inAnHour, peakHour, peakDay *float64
+		if i, ok := f.Curve.at(3600); ok && !f.Absent {
+			inAnHour, peakHour, peakDay = &f.Curve.P50[i], &f.Peak.Hour.Expected, &f.Peak.Day.Expected
+		}
+		put(s, key, f.Current)
+		put(s, key+inAnHourField, inAnHour)
+		put(s, key+peakHourField, peakHour)
+		put(s, key+peakDayField, peakDay)
+		unusual = unusual || f.Unusual
+		if f.Series == metric.CPU {
+			rhythm = f.Rhythm
+		}
+		if f.Full == nil {
+			continue
+		}
+		put(s, key+alertField, f.Full.Alert)
+		put(s, key+fullAtField, f.Full.At)
+		put(s, key+fullInField, secondsUntil(f.Full.At, now))
+		if slices.Index(severity, f.Full.Alert) > slices.Index(severity, worst.Alert) {
+			worst.Alert = f.Full.Alert
+		}
+		if f.Full.At != nil && (worst.At == nil || f.Full.At.Before(*worst.At)) {
+			worst.At = f.Full.At
+		}
+	}
+	put(s, "v", Version)
+	put(s, "host", host)
+	put(s, "made_at", now)
+	put(s, "alert", worst.Alert)
+	put(s, "full_at", worst.At)
+	put(s, "full_in_s", secondsUntil(worst.At, now))
+	put(s, "unusual", unusual)
+	put(s, "quiet_from", rhythm.QuietFrom)
+	put(s, "quiet_until", rhythm.QuietUntil)
+	return s
+}
+
+func secondsUntil(t *time.Time, now time.Time) *int64 {
+	if t == nil {
+		return nil
+	}
+	return new(max(t.Unix()-now.Unix(), 0))
+}
+
+// SummaryKey returns the key of a series in the summary. It has only lower-case
+// letters, digits and single underscores, which templates and query languages
+// take unquoted: "disk" for /, "disk_var_log" for /var/log, "proc_mem_nginx".
+// Where that spelling could stand for another series too, a digest is added.
+func SummaryKey(series string) string {
+	family, subject := metric.Split(series)
+	words := wordsOf(subject)
+	key := strings.Join(append(wordsOf(family), words...), "_")
+
+	plain := strings.Join(words, "-")
+	if family == metric.Disk || family == metric.Inodes {
+		plain = "/" + strings.Join(words, "/")
+	}
+	_, known := metric.KindOf(series)
+	_, taken := metric.KindOf(key) // by disk_read, for a disk at /read
+	if known && (key == series || subject == plain && !taken) {
+		return key
+	}
+	return strings.TrimPrefix(key+"_"+digest(series)[:8], "_")
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+}
