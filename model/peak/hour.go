@@ -7,7 +7,7 @@ import (
 	"hostcast/model/robust"
 )
 
-var HW = [8]float64{0.5, 0.5, 0.75, 3, 0.08}
+var HW = [8]float64{0.5, 0.5, 0.75, 3, 0.08, 0.25}
 
 // hours is what the hours on trial have taught. Lists have the newest first.
 type hours struct {
@@ -44,6 +44,9 @@ func (h *hours) peak(s *model.Series, forecast []model.Quantiles) Peak {
 		// no trace in the median of any one step, but does in these.
 		if rises := risesOnEarlierDays(make([]float64, 0, 7), s, len(forecast)); len(rises) > 0 {
 			expected = max(median, robust.Median([]float64{expected, last, level + robust.Median(rises)}))
+			if len(rises) >= 3 { // what it does on most days is not outvoted
+				expected = max(expected, level+robust.Quantile(rises, HW[5]))
+			}
 			routine = max(0, level+robust.Quantile(rises, 0.85)-expected)
 		}
 	}

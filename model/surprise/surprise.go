@@ -128,16 +128,17 @@ func (d *Detector) judge(v float64, q model.Quantiles) (began bool) {
 	if d.recent[0] < 0 {
 		direction, size = below, -slices.Max(d.recent)
 	}
-	seen.Strayed[direction][today] = max(seen.Strayed[direction][today], size)
-	if seen.Unusual {
+	// An episode counts towards routine once, however long its aftermath.
+	if seen.Unusual && direction == seen.Direction {
 		seen.Size = max(seen.Size, size)
 		return false
 	}
-	routine := seen.Routine[direction]
-	if seen.Since < d.steps.repeatAfter || direction != seen.Direction && seen.Since < d.steps.returnAfter {
-		routine = max(routine, seen.Size)
+	aftermath := seen.Since < d.steps.repeatAfter || direction != seen.Direction && seen.Since < d.steps.returnAfter
+	if aftermath && size <= margin*seen.Size {
+		return false
 	}
-	if seen.Run < d.steps.lasting || seen.Samples < int64(d.steps.warmUp) || size <= margin*routine {
+	seen.Strayed[direction][today] = max(seen.Strayed[direction][today], size)
+	if seen.Run < d.steps.lasting || seen.Samples < int64(d.steps.warmUp) || size <= margin*seen.Routine[direction] {
 		return false
 	}
 	seen.Unusual, seen.Direction, seen.Size, seen.Since = true, direction, size, 0
