@@ -1,0 +1,193 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/pflag"
+
+	"hostcast/internal/backtest"
+	"hostcast/internal/trace"
+	"hostcast/model/catalog"
+)
+
+func backtestCommand() command {
+	return command{
+		name: "backtest", operand: "[FILE]",
+		summary: "Score past forecasts against what happened",
+		about: `Replays a history as the daemon would have lived it, forecasts from many
+origins with only the samples known by then, and compares the errors with the
+baselines'. Without FILE it uses this host's history; "-" is standard input.
+
+Models: ` + strings.Join(catalog.Names(), ", "),
+		examples: []string{
+			"hostcast backtest",
+			"hostcast backtest testdata/synthetic-web.csv --column mem",
+			"hostcast backtest history.csv --model auto,lstm-z",
+			"hostcast backtest history.csv --from 2024-03-01 --every 6h --origins 28 --forecasts out.csv",
+			"hostcast backtest disk.csv --column used_gb --capacity 500 --warn-within 3d --alerts out.csv",
+		},
+		define: func(flags *pflag.FlagSet) action {
+			var b backtester
+			flags.StringSliceVar(&b.models, "model", nil, "`names` of the models to score (default auto)")
+			flags.StringVar(&b.from, "from", "", "`time` of the first origin (default: halfway through)")
+			flags.Var(duration{&b.wishes.Every}, "every", "time between origins")
+			flags.IntVar(&b.wishes.Origins, "origins", 0, "number of origins (default about 100)")
+			flags.Var(duration{&b.wishes.Horizon}, "horizon", "how far to forecast (default 24h)")
+			flags.StringVar(&b.forecasts, "forecasts", "", "write every forecast to this CSV `file`")
+			flags.StringVar(&b.alerts, "alerts", "", "write every change of alert state to this CSV `file`")
+			b.source.define(flags)
+			return func(ctx context.Context, con console, path string) error {
+				for _, name := range []string{"every", "origins", "horizon"} {
+					if f := flags.Lookup(name); f.Changed && (f.Value.String() == "0" || f.Value.String()[0] == '-') {
+						return usagef("--%s must be above 0", name)
+					}
+				}
+				return b.run(ctx, con, path)
+			}
+		},
+	}
+}
+
+type backtester struct {
+	source            sourceFlags
+	models            []string
+	from              string
+	wishes            backtest.Wishes
+	forecasts, alerts string // paths
+}
+
+func (b *backtester) run(ctx context.Context, con console, path string) error {
+	if err := b.checkOutputs(path); err != nil {
+		return err
+	}
+	choices, err := b.choices()
+	if err != nil {
+		return err
+	}
+	subject, err := b.source.open(ctx, con, path)
+	if err != nil {
+		return err
+	}
+	if b.alerts != "" && !subject.Options.Spec(subject.Series).Fills {
+		return usagef("--alerts needs to know when %s is full; give that value with --capacity", subject.Series)
+	}
+	plan, err := b.plan(subject)
+	if err != nil {
+		return err
+	}
+	results, err := replayAll(ctx, con, subject, choices, backtest.Job{Plan: plan, ToEnd: b.alerts != ""})
+	if err != nil {
+		return err
+	}
+	err = errors.Join(
+		writeOutput(con, b.forecasts, func(w io.Writer) error { return backtest.WriteForecasts(w, results[0].Forecasts, subject.Trace.Step) }),
+		writeOutput(con, b.alerts, func(w io.Writer) error { return backtest.WriteAlerts(w, results[0].Alerts) }))
+	if err != nil || b.forecasts == "-" || b.alerts == "-" {
+		return err
+	}
+	return printBacktest(con, path, subject, plan, choices, results, b.alerts != "")
+}
+
+// choices returns the models asked for and, unless one's output is wanted, the baselines.
+func (b *backtester) choices() ([]catalog.Choice, error) {
+	names := b.models
+	if len(names) == 0 {
+		names = []string{catalog.Default}
+	}
+	research := catalog.ResearchNames()
+	anyResearch := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(research, name) })
+	var choices []catalog.Choice
+	for _, name := range names {
+		choice := b.source.choice
+		if choice.Name = name; anyResearch && !slices.Contains(research, name) {
+			choice = catalog.Choice{Name: name} // --size and --blend are for the others
+		}
+		if err := choice.Validate(); err != nil {
+			return nil, usageError{err}
+		}
+		choices = append(choices, choice)
+	}
+	if b.forecasts != "" || b.alerts != "" {
+		if len(choices) > 1 {
+			return nil, usagef("--forecasts and --alerts take one --model at a time")
+		}
+		return choices, nil
+	}
+	for _, name := range catalog.Names() {
+		if name != catalog.Default && !slices.Contains(research, name) && !slices.Contains(names, name) {
+			choices = append(choices, catalog.Choice{Name: name})
+		}
+	}
+	return choices, nil
+}
+
+// plan has no origins if only alerts are wanted.
+func (b *backtester) plan(subject backtest.Subject) (plan backtest.Plan, err error) {
+	if b.from != "" {
+		if b.wishes.From, err = trace.ParseTime(b.from, subject.Options.Clock.Zone); err != nil {
+			return plan, usagef("--from: %w", err)
+		}
+	}
+	if b.alerts != "" && b.forecasts == "" && b.wishes == (backtest.Wishes{}) {
+		return plan, nil
+	}
+	return subject.Plan(b.wishes)
+}
+
+// replayAll runs the job for each model, side by side.
+func replayAll(ctx context.Context, con console, subject backtest.Subject, choices []catalog.Choice, job backtest.Job) ([]backtest.Result, error) {
+	progress := showProgress(con, len(choices))
+	defer progress.stop()
+	results, errs := make([]backtest.Result, len(choices)), make([]error, len(choices))
+	var replays sync.WaitGroup
+	for i, choice := range choices {
+		job := job
+		job.Model, job.Progress = choice, progress.of(i)
+		replays.Go(func() { results[i], errs[i] = subject.Replay(ctx, job) })
+	}
+	replays.Wait()
+	return results, cmp.Or(errs...)
+}
+
+// checkOutputs refuses before a long run what would fail, or do harm, after it.
+func (b *backtester) checkOutputs(input string) error {
+	if b.forecasts != "" && filepath.Clean(b.forecasts) == filepath.Clean(b.alerts) {
+		return usagef("--forecasts and --alerts name the same file; give each its own")
+	}
+	source, _ := os.Stat(input)
+	for _, path := range []string{b.forecasts, b.alerts} {
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return fileError(path, err)
+		}
+		if target, err := os.Stat(path); err == nil && os.SameFile(source, target) {
+			return usagef("%s is the file being read; write to another", path)
+		}
+	}
+	return nil
+}
+
+// writeOutput writes to a file, to standard output for "-", or nowhere for "".
+func writeOutput(con console, path string, write func(io.Writer) error) error {
+	switch path {
+	case "":
+		return nil
+	case "-":
+		return write(con.out)
+	}
+	f, err := os.Create(path)
+	if err == nil {
+		err = cmp.Or(write(f), f.Close())
+	}
+	if err != nil {
+		return fileError(path, err)
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"hostcast/internal/display"
+	"hostcast/internal/trace"
+)
+
+// fileFlags say how to read a FILE.
+type fileFlags struct {
+	options trace.Options
+}
+
+func (f *fileFlags) define(flags *pflag.FlagSet) {
+	flags.Var(zone{&f.options.Zone}, "zone", "time zone of the file's days, and of its times that name none (default UTC)")
+	flags.Var(oneOf[trace.DateOrder]{&f.options.Dates, map[string]trace.DateOrder{"day-first": trace.DayFirst, "month-first": trace.MonthFirst}},
+		"dates", "how to read 01/02/2024")
+	flags.Var(oneOf[byte]{&f.options.Decimal, map[string]byte{"point": '.', "comma": ','}}, "decimal", "the decimal mark in 1.234 or 1,234")
+	flags.StringArrayVar(&f.options.By, "by", nil, "`column` that tells a long file's series apart, if it isn't found")
+}
+
+// read reads a file, or standard input for "-".
+func (f *fileFlags) read(ctx context.Context, con console, path string) (*trace.File, error) {
+	var file *trace.File
+	done := make(chan error, 1)
+	go func() { // a read from a pipe cannot be cancelled, only abandoned
+		var err error
+		file, err = f.parse(con, path)
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return nil, fileError(path, err)
+		}
+	}
+	for _, note := range file.Notes {
+		fmt.Fprintf(con.err, "hostcast: note: %s: %s\n", fileName(path), display.Text(note))
+	}
+	return file, nil
+}
+
+func (f *fileFlags) parse(con console, path string) (*trace.File, error) {
+	if path == "-" {
+		return trace.Read(con.in, f.options)
+	}
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	if info, err := in.Stat(); err == nil && info.Size() > trace.MaxBytes {
+		return nil, trace.ErrTooLarge
+	}
+	return trace.Read(in, f.options)
+}
+
+func fileName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return display.Text(path)
+}
+
+func fileError(path string, err error) error {
+	if system, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("%w; check the path and its permissions", system.Err)
+	}
+	return fmt.Errorf("%s: %w", fileName(path), err)
+}

@@ -1,0 +1,141 @@
+package trace
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"hostcast/internal/display"
+	"hostcast/internal/metric"
+)
+
+// Column is one series of a file.
+type Column struct {
+	Name string
+	Unit metric.Unit // as its cells name it
+
+	times  []int64   // Unix seconds, sorted; a table's columns share them
+	values []float64 // NaN is a gap, and never leaves this package
+	total  *Column   // the size that 100% stands for, if known
+}
+
+// Range returns the lowest and highest value.
+func (c *Column) Range() (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, v := range c.values {
+		if !math.IsNaN(v) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	return low, high
+}
+
+// First returns the oldest value.
+func (c *Column) First() float64 {
+	return c.values[slices.IndexFunc(c.values, func(v float64) bool { return !math.IsNaN(v) })]
+}
+
+// nameApart numbers any series that the file gives one name.
+func (f *File) nameApart() {
+	for i, name := range distinct(f.Names()) {
+		f.Columns[i].Name = name
+	}
+}
+
+// Names lists the columns in the file's order.
+func (f *File) Names() []string {
+	names := make([]string, len(f.Columns))
+	for i, c := range f.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Column returns the column of exactly that name, or nil.
+func (f *File) Column(name string) *Column {
+	if i := slices.Index(f.Names(), name); i >= 0 {
+		return f.Columns[i]
+	}
+	return nil
+}
+
+// Match returns the one name that a user means. It forgives letter case and
+// punctuation, takes "/var" for that mount's disk, and accepts a whole word of
+// a longer name if no other has it.
+func Match(names []string, wanted string) (string, error) {
+	tokens := func(name string) []string {
+		return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,=(){}"`, r) })
+	}
+	for _, fits := range []func(name string) bool{
+		func(name string) bool { return name == wanted || name == SeriesName(wanted) },
+		func(name string) bool { return strings.EqualFold(name, SeriesName(wanted)) || name == "column"+wanted },
+		func(name string) bool { return len(words(name)) > 0 && slices.Equal(words(name), words(wanted)) },
+		func(name string) bool { return slices.Contains(tokens(name), strings.ToLower(wanted)) },
+	} {
+		switch found := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !fits(name) }); len(found) {
+		case 0:
+		case 1:
+			return found[0], nil
+		default:
+			return "", fmt.Errorf("%q fits several series; choose one of %s", wanted, list(found))
+		}
+	}
+	return "", fmt.Errorf("there is no series %q; choose one of %s", wanted, list(names))
+}
+
+// SeriesName turns "/var" and "disk:/var" into the name that a host gives that
+// series, and leaves other text as it is.
+func SeriesName(text string) string {
+	if strings.HasPrefix(text, "/") {
+		text = metric.Disk + ":" + text
+	}
+	family, subject, _ := strings.Cut(text, ":")
+	family = strings.ToLower(family)
+	if _, ok := metric.KindOf(family); ok && subject == "" {
+		return family
+	}
+	if _, ok := metric.KindOf(family + ":" + subject); !ok {
+		return text
+	}
+	if _, unescaped := metric.Split(text); metric.Escape(unescaped) == subject {
+		subject = unescaped
+	}
+	if len(subject) > 1 {
+		subject = strings.TrimSuffix(subject, "/")
+	}
+	return metric.Name(family, subject)
+}
+
+// Choose returns the name that Match finds or, if none is wanted, cpu or the
+// only one there is.
+func Choose(names []string, wanted string) (string, error) {
+	if wanted != "" {
+		return Match(names, wanted)
+	}
+	if len(names) == 1 {
+		return names[0], nil
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, metric.CPU) }); i >= 0 {
+		return names[i], nil
+	}
+	return "", fmt.Errorf("there are several series; choose one with --column: %s", list(names))
+}
+
+// list quotes as many names as a message can carry.
+func list(names []string) string {
+	const most = 40
+	var shown []string
+	for _, name := range names[:min(most, len(names))] {
+		if name = display.Series(name); strings.ContainsAny(name, ` ,"`) {
+			name = strconv.Quote(name)
+		}
+		shown = append(shown, name)
+	}
+	if len(names) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(shown, ", ")
+}

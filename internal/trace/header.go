@@ -1,0 +1,217 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// schema says what each column of a table holds.
+type schema struct {
+	names   []string
+	time    int
+	clock   []int // further columns that complete the time
+	keys    []int // labels that tell series apart
+	values  []int
+	ignored []int // other text
+	sadf    bool
+	tables  map[string]*table // by the keys' cells
+}
+
+// words splits a name into lower-case runs of letters and digits.
+func words(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func hasWord(name string, wanted ...string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+func isTimeName(name string) bool {
+	return hasWord(name, "time", "timestamp", "datetime", "date", "ts", "ds", "epoch", "clock")
+}
+
+func isHostName(name string) bool {
+	return hasWord(name, "host", "hostname", "instance", "server", "node", "machine")
+}
+
+func isKeyName(name string) bool {
+	return isHostName(name) || hasWord(name, "series", "metric", "name", "key", "item", "field", "measurement", "variable",
+		"device", "dev", "iface", "interface", "mount", "mountpoint", "mounted", "filesystem", "path", "process")
+}
+
+// isIDName matches labels that are numbers, but not a row's own "id".
+func isIDName(name string) bool {
+	return hasWord(name, "itemid", "hostid") || len(words(name)) > 1 && hasWord(name, "id")
+}
+
+func isHeader(r row) bool { return r.width() > 1 && slices.ContainsFunc(r.cells, isTimeName) }
+
+func isSadfHeader(r row) bool { return r.at(0) == "# hostname" && r.at(1) == "interval" }
+
+// header picks the column names among the rows above the data: the nearest row
+// that names a time column or else, by its width, the one just above.
+func (o opening) header() row {
+	above := o.above[max(0, len(o.above)-3):] // rows of units or dashes may lie between
+	first := o.body[0]
+	for _, r := range slices.Backward(above) {
+		if isHeader(r) && (o.separator != ' ' || len(r.cells) <= len(first.cells)+1) && !strings.HasSuffix(r.at(0), ":") {
+			return r
+		}
+	}
+	for _, r := range slices.Backward(above) {
+		if r.width() > 1 && r.width() <= len(first.cells) && r.width() >= first.width()-1 && !isUnitsRow(r) {
+			return r
+		}
+	}
+	return row{}
+}
+
+func isUnitsRow(r row) bool {
+	return !slices.ContainsFunc(r.cells, func(c string) bool {
+		_, _, known := parseUnit(c, false)
+		return !known && strings.Trim(c, "-=:") != "" && c != "UTC" && !strings.ContainsAny(c[:1], "([")
+	})
+}
+
+// newSchema decides from a header, which may be empty, and a sample of rows.
+func (b *builder) newSchema(header row, sample []row, separator rune) (*schema, error) {
+	s := &schema{sadf: isSadfHeader(header), tables: map[string]*table{}}
+	first := sample[0]
+	names := slices.Clone(header.cells[:header.width()])
+	if len(names) > 0 {
+		if names[0] = strings.TrimLeft(names[0], "# "); names[0] == "" && separator == ' ' {
+			names = names[1:]
+		}
+	}
+	s.findTime(row{cells: names}, first, &b.times)
+	if missing := first.width() - len(names); separator == ' ' && s.time < len(names) && missing > 0 && missing <= len(s.clock) {
+		names = slices.Insert(names, s.time+1, make([]string, missing)...) // one name over a date and a clock
+	}
+	if len(names) == 0 {
+		names = make([]string, len(first.cells))
+	}
+	if len(names) > maxSeries {
+		return nil, errTooManySeries
+	}
+	s.names = distinct(names)
+	for _, name := range b.opts.By {
+		if !slices.ContainsFunc(s.names, func(n string) bool { return strings.EqualFold(n, name) }) {
+			return nil, fmt.Errorf("it has no column %q for --by; its columns are %s", name, list(s.names))
+		}
+	}
+	sample = slices.DeleteFunc(slices.Clone(sample), func(r row) bool { return !b.times.recognises(s.timeText(r)) })
+	s.sortColumns(sample, b.opts.By, &b.times)
+	return s, nil
+}
+
+// distinct numbers the columns that have no name, or an earlier one's.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	for i, name := range names {
+		if name == "" {
+			names[i] = fmt.Sprintf("column%d", i+1)
+		} else if seen[name] {
+			names[i] = fmt.Sprintf("%s (column%d)", name, i+1)
+		}
+		seen[names[i]] = true
+	}
+	return names
+}
+
+// findTime prefers a column that is named a time, then a date in words, to a
+// number that merely is as large as a Unix time.
+func (s *schema) findTime(header, first row, times *timeParser) {
+	best := 0
+	for i, text := range first.cells {
+		if !times.recognises(text) {
+			continue
+		}
+		rank := 1
+		if isTimeName(header.at(i)) {
+			rank += 4
+		}
+		if _, numeric := parsePlain(text); !numeric {
+			rank += 2
+		}
+		if strings.Contains(text, ":") {
+			rank++
+		}
+		if rank > best {
+			best, s.time = rank, i
+		}
+	}
+	if strings.Contains(first.at(s.time), ":") {
+		return
+	}
+	for i, text := range first.cells {
+		if !isClock(text) || i != s.time+1 && i != s.time-1 && !isTimeName(header.at(i)) {
+			continue
+		}
+		// Spaces also split off "PM" and a zone.
+		for s.clock = []int{i}; isClockEnding(first.at(i + 1)); i++ {
+			s.clock = append(s.clock, i+1)
+		}
+		return
+	}
+}
+
+func isClock(text string) bool {
+	return strings.Contains(text, ":") && (&timeParser{zone: time.UTC}).recognises("2000-01-01 "+text)
+}
+
+func isClockEnding(text string) bool {
+	return slices.Contains([]string{"AM", "PM", "UTC", "GMT"}, strings.ToUpper(text)) ||
+		len(text) >= 5 && (text[0] == '+' || text[0] == '-' && text[1] == '0' && text[2] != '.') && isClock("00:00 "+text)
+}
+
+func (s *schema) timeText(r row) string {
+	text := r.at(s.time)
+	for _, i := range s.clock {
+		text += " " + r.at(i)
+	}
+	return text
+}
+
+// sortColumns tells values from labels. A label tells series apart if its name
+// says so, or if it differs between rows of one time; a remark does neither.
+func (s *schema) sortColumns(sample []row, by []string, times *timeParser) {
+	for i, name := range s.names {
+		if i == s.time || slices.Contains(s.clock, i) || s.sadf && name == "interval" {
+			continue
+		}
+		var numbers, texts int
+		for _, r := range sample {
+			if _, ok := parseNumber(r.at(i)); ok {
+				numbers++
+			} else if !isMissing(r.at(i)) {
+				texts++
+			}
+		}
+		label := texts > numbers
+		switch {
+		case slices.ContainsFunc(by, func(n string) bool { return strings.EqualFold(n, name) }),
+			s.sadf && (name == "CPU" || name == "hostname" || label),
+			label && isKeyName(name), isIDName(name) && !label,
+			label && !times.recognises(sample[0].at(i)) && s.differsWithinATime(sample, i):
+			s.keys = append(s.keys, i)
+		case label:
+			s.ignored = append(s.ignored, i)
+		default:
+			s.values = append(s.values, i)
+		}
+	}
+}
+
+func (s *schema) differsWithinATime(sample []row, column int) bool {
+	seen, differing := map[string]string{}, 0
+	for _, r := range sample {
+		if label, again := seen[s.timeText(r)]; again && label != r.at(column) {
+			differing++
+		}
+		seen[s.timeText(r)] = r.at(column)
+	}
+	return 4*differing >= len(sample)
+}

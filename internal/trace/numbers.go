@@ -1,0 +1,138 @@
+package trace
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"hostcast/internal/metric"
+)
+
+// number is a cell's value and what its spelling shows.
+type number struct {
+	value float64
+	unit  string // a metric.Unit, or any other word after the number
+	mark  byte   // the decimal mark, '.' or ','; 0 if nothing shows it
+	// doubtful is set for "1,234" and "1.234": value takes the mark for a
+	// decimal one, but it may as well set off thousands.
+	doubtful bool
+}
+
+// isMissing knows what tools write in place of a value.
+func isMissing(text string) bool {
+	switch strings.ToLower(text) {
+	case "", "-", "--", "–", "—", "?", "u", "na", "n/a", "nan", "-nan", "null", "nil", "none", "undefined", "no data", `\n`,
+		"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞":
+		return true
+	}
+	return text[0] == '#' && (text == "#N/A" || strings.HasSuffix(text, "!") || strings.HasSuffix(text, "?")) // spreadsheet errors
+}
+
+func parseNumber(text string) (number, bool) {
+	if n, ok := parsePlain(text); ok {
+		return n, true
+	}
+	end := strings.LastIndexAny(text, "0123456789") + 1
+	n, ok := parseGrouped(strings.ReplaceAll(text[:end], "−", "-"))
+	if !ok || end == len(text) {
+		return n, ok
+	}
+	suffix := strings.TrimSpace(text[end:])
+	spaced := suffix != text[end:]
+	if unit, scale, known := parseUnit(suffix, spaced); known {
+		n.value, n.unit = n.value*scale, string(unit)
+		return n, true
+	}
+	n.unit = suffix
+	return n, spaced && !strings.ContainsFunc(suffix, func(r rune) bool { return !unicode.IsLetter(r) && r != '/' && r != '°' })
+}
+
+// parsePlain reads a number as programs write it.
+func parsePlain(text string) (number, bool) {
+	point := -1
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '.':
+			point = i
+		case (c < '0' || c > '9') && c != '-' && c != '+' && c != 'e' && c != 'E':
+			return number{}, false
+		}
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return number{}, false
+	}
+	if point < 0 {
+		return number{value: v}, true
+	}
+	doubtful := len(text)-point == 4 && isLeadingGroup(text[:point]) && !strings.ContainsAny(text, "eE")
+	return number{value: v, mark: '.', doubtful: doubtful}, true
+}
+
+// isLeadingGroup reports whether digits could stand before a thousands separator.
+func isLeadingGroup(digits string) bool {
+	if digits != "" && (digits[0] == '-' || digits[0] == '+') {
+		digits = digits[1:]
+	}
+	return len(digits) >= 1 && len(digits) <= 3 && digits[0] != '0'
+}
+
+// parseGrouped reads a number with either decimal mark and any thousands separator.
+func parseGrouped(text string) (number, bool) {
+	var mark byte
+	whole, fraction := text, ""
+	if i := strings.LastIndexAny(text, ".,"); i >= 0 && strings.IndexByte(text, text[i]) == i {
+		mark, whole, fraction = text[i], text[:i], "."+text[i+1:]
+	} else if i >= 0 {
+		mark = otherMark(text[i]) // repeated, so it sets off thousands
+	}
+	groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(".,'’", r) || unicode.IsSpace(r) })
+	for i, group := range groups[min(1, len(groups)):] {
+		// Indian grouping has pairs before the last three digits.
+		if pair := len(group) == 2 && i < len(groups)-2 && mark == '.'; len(group) != 3 && !pair || !isLeadingGroup(groups[0]) {
+			return number{}, false
+		}
+	}
+	n, ok := parsePlain(strings.Join(groups, "") + fraction)
+	n.mark, n.doubtful = mark, n.doubtful && len(groups) == 1
+	return n, ok
+}
+
+func otherMark(mark byte) byte { return '.' + ',' - mark }
+
+// parseUnit gives the unit that a suffix stands for, and the factor that
+// converts to it. A lone letter is a binary size if it touches the number, as
+// df -h writes it, and a plain multiple if it is spaced, as Grafana does.
+func parseUnit(suffix string, spaced bool) (unit metric.Unit, scale float64, ok bool) {
+	switch suffix {
+	case "%", "percent", "pct":
+		return metric.Percent, 1, true
+	case "Mil", "Bil":
+		return metric.NoUnit, map[string]float64{"Mil": 1e6, "Bil": 1e9}[suffix], true
+	}
+	size, unit := suffix, metric.Bytes
+	for _, perSecond := range []string{"/s", "/sec", "ps"} {
+		if rest, found := strings.CutSuffix(suffix, perSecond); found {
+			size, unit = rest, metric.BytesPerSecond
+		}
+	}
+	if size == "" {
+		return "", 0, false
+	}
+	power := float64(strings.IndexByte("KMGTP", strings.ToUpper(size)[0]) + 1)
+	rest := size[min(1, int(power)):]
+	switch {
+	case rest == "" && spaced:
+		return metric.NoUnit, math.Pow(1000, power), unit == metric.Bytes && (size == "k" || size == strings.ToUpper(size))
+	case rest == "":
+		return unit, math.Pow(1024, power), size == "k" || size == strings.ToUpper(size)
+	case rest == "iB", rest == "i", size == "KB":
+		return unit, math.Pow(1024, power), power > 0
+	case rest == "B", strings.EqualFold(rest, "bytes"):
+		return unit, math.Pow(1000, power), true
+	case rest == "b", rest == "bit", rest == "bits":
+		return unit, math.Pow(1000, power) / 8, unit == metric.BytesPerSecond
+	}
+	return "", 0, false
+}

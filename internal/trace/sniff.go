@@ -1,0 +1,150 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// row is one record of delimited text, its cells trimmed.
+type row struct {
+	line  int
+	cells []string
+}
+
+// at returns an empty cell beyond the row's end.
+func (r row) at(i int) string {
+	if i < 0 || i >= len(r.cells) {
+		return ""
+	}
+	return r.cells[i]
+}
+
+// width leaves out empty cells at the end.
+func (r row) width() int {
+	n := len(r.cells)
+	for n > 0 && r.cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+// rowReader yields the rows that are not blank.
+type rowReader struct{ csv *csv.Reader }
+
+func newRowReader(r io.Reader, separator rune) rowReader {
+	c := csv.NewReader(r)
+	c.Comma, c.FieldsPerRecord, c.LazyQuotes = separator, -1, true
+	c.TrimLeadingSpace = separator != '\t' // which also joins a run of separating spaces
+	return rowReader{c}
+}
+
+func (r rowReader) next() (row, error) {
+	for {
+		cells, err := r.csv.Read()
+		if err != nil {
+			return row{}, err
+		}
+		for i, c := range cells {
+			cells[i] = strings.TrimSpace(c)
+		}
+		line, _ := r.csv.FieldPos(0)
+		if next := (row{line, cells}); next.width() > 0 {
+			return next, nil
+		}
+	}
+}
+
+// carriageReturns turns the line ends of Excel's "Macintosh CSV" into newlines.
+type carriageReturns struct{ io.Reader }
+
+func (r carriageReturns) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
+
+// opening is the start of a file's table.
+type opening struct {
+	separator rune
+	above     []row // titles and headers
+	body      []row // a sample, from the first row of data on
+	score     int   // how many of those look like data
+}
+
+// sniffRows is enough to get past titles, and to see which columns hold text.
+const sniffRows = 200
+
+// sniff tries each separator on the head of a file, and keeps the one that
+// gives the most rows with a time and a number.
+func sniff(head func() io.Reader, times *timeParser) (opening, error) {
+	var best opening
+	for _, separator := range ";\t,| " {
+		var rows []row
+		for reader := newRowReader(head(), separator); len(rows) < sniffRows; {
+			r, err := reader.next()
+			if err != nil {
+				break
+			}
+			rows = append(rows, r)
+		}
+		if o := open(rows, times); o.score > best.score {
+			best, best.separator = o, separator
+		}
+		if best.score > sniffRows/2 {
+			break
+		}
+	}
+	if best.score == 0 {
+		return best, errors.New("found no rows with a time and a value; expected rows such as 2024-01-31T14:05:00Z,42.5")
+	}
+	return best, nil
+}
+
+// open finds where the data begins: at the first run of equally wide rows with
+// a time, leaving out any run that details of the export make above a header.
+func open(rows []row, times *timeParser) opening {
+	var best opening
+	timed := func(r row) bool { return slices.ContainsFunc(r.cells, times.recognises) }
+	for start := 0; start < len(rows); start++ {
+		end, valued := start, 0
+		for ; end < len(rows) && len(rows[end].cells) == len(rows[start].cells) && timed(rows[end]); end++ {
+			if looksValued(rows[end], times) {
+				valued++
+			}
+		}
+		switch {
+		case valued == 0:
+		case best.score == 0, best.score == 1 && isHeader(rows[start-1]) && !best.hasHeader():
+			best = opening{above: rows[:start], body: rows[start:], score: valued}
+		default:
+			best.score += valued
+		}
+		start = max(start, end-1)
+	}
+	return best
+}
+
+func (o opening) hasHeader() bool { return slices.ContainsFunc(o.above, isHeader) }
+
+// looksValued reports whether a row has a value, or a place for one, beside its time.
+func looksValued(r row, times *timeParser) bool {
+	skip := slices.IndexFunc(r.cells, times.recognises)
+	for i, c := range r.cells {
+		if _, ok := parseNumber(c); i != skip && (ok || isMissing(c)) {
+			return true
+		}
+	}
+	return false
+}
+
+// recognises reports whether text is spelled like a time.
+func (p *timeParser) recognises(text string) bool {
+	if _, err := p.parse(text); errors.Is(err, errNotTime) {
+		return false
+	}
+	return true
+}

@@ -1,0 +1,93 @@
+// Package trace reads the histories that operators already have: delimited
+// text, wide or long, and Prometheus range queries. Read finds the columns,
+// and Resample puts some of them on the grid that the engine needs.
+//
+// Nothing is guessed where a wrong guess would change a value or a time: such
+// a file is refused, with the line and the flag that settles it.
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits of a file. A year of 200 columns is well inside them.
+const (
+	MaxBytes  = 1 << 30
+	maxSeries = 2000
+	maxValues = 50_000_000
+	maxSteps  = 1_100_000 // ten years at five minutes
+	maxGap    = 366 * 24 * time.Hour
+	maxValue  = 1e20
+
+	// headSize is how much of a file decides its layout.
+	headSize = 256 << 10
+)
+
+// ErrTooLarge refuses more than MaxBytes.
+var ErrTooLarge = errors.New("it is over the limit of 1 GiB; export fewer series, a shorter time or a coarser step")
+
+// Options settle what a file leaves open.
+type Options struct {
+	Zone    *time.Location // of times that name none; nil is UTC
+	Decimal byte           // '.' or ','; 0 asks the file
+	Dates   DateOrder
+	By      []string // further columns that tell a long file's series apart
+}
+
+// File is the numeric columns of a file, each with its own times.
+type File struct {
+	Columns []*Column
+	Notes   []string // what the user should know about how it was read
+}
+
+// Read reads a whole file.
+func Read(r io.Reader, opts Options) (*File, error) {
+	opts.Zone = cmp.Or(opts.Zone, time.UTC)
+	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
+	text := bufio.NewReaderSize(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), headSize)
+	head, err := text.Peek(headSize)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	b := newBuilder(opts)
+	switch start := bytes.TrimSpace(head); {
+	case len(start) == 0:
+		err = errors.New("it is empty")
+	case bytes.IndexByte(head, 0) >= 0:
+		err = errors.New("it is not text; unpack it, or save it as CSV (for sysstat's files, use sadf -d)")
+	case start[0] == '{':
+		err = b.readPrometheus(text)
+	default:
+		err = b.readDelimited(text, head)
+	}
+	if limited.N == 0 {
+		return nil, ErrTooLarge
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.finish()
+}
+
+// cell is a piece of the file, kept for a message.
+type cell struct {
+	line int // 0 in JSON
+	text string
+}
+
+func (c cell) errorf(format string, args ...any) error {
+	problem := fmt.Sprintf("%.60q %s", c.text, fmt.Sprintf(format, args...))
+	if c.line == 0 {
+		return errors.New(problem)
+	}
+	return fmt.Errorf("line %d: %s", c.line, problem)
+}
