@@ -3,6 +3,7 @@ package metric
 import (
 	"fmt"
 	"net/url"
+	"path"
 	"strings"
 )
 
@@ -74,6 +75,13 @@ func Split(name string) (family, subject string) {
 		return family, escaped
 	}
 	return family, subject
+}
+
+// Match reports whether text fits a shell pattern in which * also matches a slash.
+func Match(pattern, text string) bool {
+	// path.Match stops a * at a slash, and no name holds a NUL.
+	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(text, "/", "\x00"))
+	return ok
 }
 
 // Escape makes any text safe as a topic level, in a terminal and in a file

@@ -35,8 +35,6 @@ func predicate(e engine.Event) string {
 		return "is staying far outside its forecast"
 	case e.Cause == engine.Gone:
 		return "is no longer there"
-	case e.Cause == engine.Forgotten:
-		return "was reset"
 	case e.Outlook.State == capacity.Full:
 		return "is full"
 	case !e.Outlook.State.Raised():

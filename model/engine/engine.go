@@ -106,9 +106,7 @@ func (e *Engine) step(sample metric.Sample, events []Event) []Event {
 		}
 	}
 	for _, t := range e.tracks {
-		if t.learner != nil {
-			events = t.learn(events)
-		}
+		events = t.learn(events)
 	}
 	return events
 }
@@ -252,19 +250,20 @@ func (e *Engine) SetPresent(names []string) (events []Event) {
 	return events
 }
 
-// Reset makes a series start over from its newest value.
-func (e *Engine) Reset(name string) (events []Event, ok bool) {
+// Reset makes a series start over from its newest value, or reports false if
+// there is none of that name. A raised alert is cleared by the next sample.
+func (e *Engine) Reset(name string) bool {
 	i, ok := e.find(name)
 	if !ok {
-		return nil, false
+		return false
 	}
 	old := e.tracks[i]
-	events = old.announce(capacity.Outlook{State: capacity.OK}, Forgotten, nil)
 	e.drop(i, nil)
-	if value, measured := old.series.At(0); measured {
+	if _, measured := old.series.At(0); measured {
 		t := e.add(name)
-		t.push(e.now, metric.Reading{Name: name, Value: value, Total: old.total})
-		events = t.learn(events)
+		t.push(e.now, metric.Reading{Name: name, Value: old.value, Total: old.total})
+		t.learn(nil)
+		t.alert = old.alert
 	}
-	return events, true
+	return true
 }

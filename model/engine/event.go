@@ -14,7 +14,6 @@ type Cause uint8
 const (
 	AlertChanged Cause = iota
 	Gone               // the series disappeared with its alert raised
-	Forgotten          // the series was reset with its alert raised
 	Surprise
 )
 

@@ -89,6 +89,9 @@ func (t *track) push(at time.Time, reading metric.Reading) {
 // learn shows the newest step to every model.
 func (t *track) learn(events []Event) []Event {
 	l := t.learner
+	if l == nil {
+		return events
+	}
 	l.class.Observe()
 	t.series.Class = l.class.Result().Class
 	l.model.Observe()

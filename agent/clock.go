@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"errors"
+	"time"
+)
+
+// plausibleFrom is before any hostcast ran. A board without a battery boots in
+// 1970, and samples from then would belong nowhere.
+var plausibleFrom = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
+
+var errClockNotSet = errors.New("the clock is not set, so nothing is recorded; set it, or enable time synchronisation")
+
+// The clock has jumped when a sample is this many steps from the last one.
+const (
+	jumpBack  = -2
+	jumpAhead = 12
+)
+
+// followClock reports whether a sample at this time is to be recorded. After a
+// jump it brings back the engine as it was at that time: history is never
+// overwritten, and a false future is out of sight once the clock returns.
+func (a *agent) followClock(at time.Time) bool {
+	if at.Before(plausibleFrom) {
+		return false
+	}
+	last := a.engine.Now()
+	steps := at.Sub(last) / a.config.Step()
+	if !last.IsZero() && (steps <= jumpBack || steps >= jumpAhead) && !a.vault.lent() {
+		a.log.Info("time has jumped", "from", last, "to", at)
+		if err := a.reload(at.Add(-time.Second)); err != nil {
+			a.log.Error("can't read the history", "error", err)
+		}
+	}
+	return at.After(a.engine.Now())
+}
+
+// reload replaces the engine with the one that the store gives for a time.
+func (a *agent) reload(now time.Time) error {
+	s := loadSaved(a.vault.store)
+	restored, relearnt, err := s.restore(a.vault.store, a.config, now)
+	if err != nil {
+		return err
+	}
+	if a.engine != nil {
+		a.announce(restored.Succeed(a.engine))
+	}
+	a.engine, a.savedAt, a.retained = restored, s.at, s.retained
+	if len(relearnt) > 0 {
+		a.log.Info("relearnt from the history", "series", len(relearnt))
+		a.savedAt = time.Time{}
+	}
+	return nil
+}

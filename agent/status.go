@@ -1,0 +1,64 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hostcast/internal/display"
+	"hostcast/internal/report"
+	"hostcast/internal/version"
+	"hostcast/model/engine"
+	"hostcast/transport"
+)
+
+// Status is a host at a glance.
+type Status struct {
+	Host      string               `json:"host"`
+	Running   bool                 `json:"running"`
+	Version   string               `json:"version"`
+	DataDir   string               `json:"data_dir"`
+	IntervalS int64                `json:"interval_s"`
+	Broker    *transport.Link      `json:"broker"` // null while stopped, or with no broker set
+	Problems  []string             `json:"problems,omitempty"`
+	Series    []transport.Forecast `json:"series"`
+}
+
+func (c Config) status(forecasts []transport.Forecast) Status {
+	return Status{
+		Host: c.Host, Version: version.String(), DataDir: c.DataDir, IntervalS: int64(c.Step() / time.Second),
+		Series: append([]transport.Forecast{}, forecasts...),
+	}
+}
+
+func (a *agent) status() Status {
+	s := a.config.status(a.forecasts)
+	s.Running, s.Problems = true, slices.Clone(a.problems)
+	if err := a.vault.problem(); err != nil {
+		s.Problems = append(s.Problems, err.Error())
+	}
+	if a.publisher != nil {
+		s.Broker = new(a.publisher.State())
+	}
+	return s
+}
+
+func detailOf(host string, e *engine.Engine, series string) (report.Detail, error) {
+	r, ok := e.Report(series)
+	if !ok {
+		return report.Detail{}, unknownSeries(e, series)
+	}
+	return report.Detailed(host, r), nil
+}
+
+func unknownSeries(e *engine.Engine, series string) error {
+	names := e.Names()
+	if len(names) == 0 {
+		return fmt.Errorf("nothing has been sampled yet; start \"hostcast run\", or wait for its first sample")
+	}
+	for i, name := range names {
+		names[i] = display.Series(name)
+	}
+	return fmt.Errorf("this host has no series %q; choose one of %s", display.Series(series), strings.Join(names, ", "))
+}
