@@ -20,6 +20,7 @@ import (
 // commands lists every command, in the order that help shows them.
 func commands() []command {
 	return []command{
+		runCommand(),
 		backtestCommand(),
 		versionCommand(),
 	}
