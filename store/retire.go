@@ -29,8 +29,8 @@ func (w *writer) retire(now, history int64) error {
 		switch t := w.days[start]; {
 		case start > dayOf(now):
 			// Either its clock or ours is wrong. Ours has the last word once it
-			// has run for a whole history.
-			if w.stamp-t.stamp > uint64(history) {
+			// has run for a whole history, unless it was plainly never set.
+			if now >= earliestDay && w.stamp-t.stamp > uint64(history) {
 				_, err = w.removeDay(start)
 			}
 		case sampled >= history:

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// maxSalvage is how much of a damaged file is searched: ten times the history
+// maxSalvage is how much of a damaged file is searched: several times the history
 // of 64 series at one minute.
 const maxSalvage = 384 << 20
 

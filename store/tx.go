@@ -115,6 +115,8 @@ func transact(path string, write bool, do func(*bolt.Tx) error) (err error) {
 		Timeout:      2 * time.Second, // a local command may be reading
 		PageSize:     pageSize,
 		NoStatistics: true,
+		// Address space only. Each time that a transaction outgrows it, bbolt copies all its changes.
+		InitialMmapSize: 64 << 20,
 		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 			handle, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
 			return handle, err
