@@ -17,7 +17,7 @@ const (
 	toSit       = 12  // scans in a row that a group must run to take a free seat
 	toUnseat    = 36  // and to take another's
 	linger      = 12  // scans for which a chosen group reads 0 before it is gone
-	margin      = 1.5 // how far behind the leaders a group must fall to lose its seat
+	margin      = 1.5 // how far ahead a leader must be to take a seat
 )
 
 const byCPU, byMemory = 0, 1
@@ -109,7 +109,7 @@ func (gs *groups) settle(machineSeconds float64) []*group {
 	return append(listed, reseat(seated, rivals)...)
 }
 
-// reseat gives each leader a free seat, or that of a group far behind by both measures.
+// reseat gives each leader a free seat, or that of a group far behind it.
 func reseat(seated, rivals []*group) []*group {
 	all := slices.Concat(seated, rivals)
 	var leading []*group
@@ -132,8 +132,10 @@ func reseat(seated, rivals []*group) []*group {
 		if g.seated {
 			continue
 		}
-		if len(seated) >= seats && g.streak >= toUnseat && standing(seated[0])*margin < 1 {
-			seated[0].seated, seated = false, seated[1:]
+		if len(seated) >= seats && g.streak >= toUnseat {
+			if weakest := seated[0]; !slices.Contains(leading, weakest) && standing(weakest)*margin < standing(g) {
+				weakest.seated, seated = false, seated[1:]
+			}
 		}
 		if len(seated) < seats {
 			g.seated, seated = true, append(seated, g)

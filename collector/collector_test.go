@@ -1,0 +1,292 @@
+package collector
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/shirou/gopsutil/v3/disk"
+
+	"hostcast/internal/metric"
+)
+
+// A host is a copy of the fixture trees, and a collector that reads it.
+type host struct {
+	testing.TB
+	*Collector
+	options  Options
+	usage    usageFunc
+	sample   metric.Sample
+	problems []error
+}
+
+func newHost(t testing.TB, o Options) *host {
+	h := &host{TB: t, options: o}
+	h.options.ProcRoot, h.options.SysRoot = t.TempDir(), t.TempDir()
+	h.must(os.CopyFS(h.options.ProcRoot, os.DirFS("../testdata/proc")))
+	h.must(os.CopyFS(h.options.SysRoot, os.DirFS("../testdata/proc-sys")))
+	h.usage = func(context.Context, string) (*disk.UsageStat, error) {
+		return &disk.UsageStat{Total: 1050, Used: 400, Free: 600, InodesTotal: 100, InodesUsed: 10, InodesFree: 90}, nil
+	}
+	h.restart()
+	return h
+}
+
+// onHost runs a test in simulated time.
+func onHost(t *testing.T, o Options, test func(*host)) {
+	synctest.Test(t, func(t *testing.T) { test(newHost(t, o)) })
+}
+
+func (h *host) restart() {
+	old := h.Collector
+	h.Collector = newCollector(h.options, func(ctx context.Context, path string) (*disk.UsageStat, error) { return h.usage(ctx, path) })
+	if old != nil {
+		h.Keep(old.Present())
+	}
+}
+
+func (h *host) must(err error) {
+	h.Helper()
+	if err != nil {
+		h.Fatal(err)
+	}
+}
+
+func (h *host) write(file, text string) {
+	path := filepath.Join(h.options.ProcRoot, file)
+	h.must(os.MkdirAll(filepath.Dir(path), 0o755))
+	h.must(os.WriteFile(path, []byte(text), 0o644))
+}
+
+func (h *host) text(file string) string {
+	data, err := os.ReadFile(filepath.Join(h.options.ProcRoot, file))
+	h.must(err)
+	return string(data)
+}
+
+func (h *host) replace(file string, oldNew ...string) {
+	h.write(file, strings.NewReplacer(oldNew...).Replace(h.text(file)))
+}
+
+func (h *host) remove(file string) { h.must(os.RemoveAll(filepath.Join(h.options.ProcRoot, file))) }
+
+// tick collects ten seconds later, allowing one second.
+func (h *host) tick() {
+	time.Sleep(10 * time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	h.sample.Readings, h.problems = h.Collect(ctx)
+}
+
+func (h *host) expect(name string, value, total float64) {
+	h.Helper()
+	if r, ok := h.sample.Find(name); !ok || math.Abs(r.Value-value) > 1e-9 || r.Total != total {
+		h.Fatalf("%s: got %+v (%v), want %v of %v; problems: %v", name, r, ok, value, total, h.problems)
+	}
+}
+
+func (h *host) expectGaps(names ...string) {
+	h.Helper()
+	gaps := slices.DeleteFunc(h.Present(), func(name string) bool { _, ok := h.sample.Find(name); return ok })
+	for _, name := range names {
+		if !slices.Contains(gaps, name) {
+			h.Fatalf("%s is no gap: %v", name, h.sample.Readings)
+		}
+	}
+}
+
+func (h *host) subjects(family string) (subjects []string) {
+	for _, name := range h.Present() {
+		if f, subject := metric.Split(name); f == family {
+			subjects = append(subjects, subject)
+		}
+	}
+	return subjects
+}
+
+func (h *host) expectSubjects(family string, want ...string) {
+	h.Helper()
+	if got := h.subjects(family); !slices.Equal(got, want) {
+		h.Fatalf("%s: got %q, want %q", family, got, want)
+	}
+}
+
+func (h *host) expectProblems(parts ...string) {
+	h.Helper()
+	if !slices.EqualFunc(h.problems, parts, func(err error, part string) bool { return strings.Contains(err.Error(), part) }) {
+		h.Fatalf("problems: got %q, want %q", h.problems, parts)
+	}
+}
+
+func TestFirstCollect(t *testing.T) {
+	onHost(t, Options{}, func(h *host) {
+		h.tick()
+		h.expectProblems()
+		h.expectGaps(metric.CPU, metric.IOWait, metric.Steal, metric.DiskRead, metric.DiskWrite, metric.NetRx, metric.NetTx)
+		h.expect(metric.Mem, 85, 4000000*1024) // most of it is tmpfs
+		h.expect(metric.Swap, 25, 1000000*1024)
+		h.expect(metric.Load, 1.25, 0)
+		h.expect(metric.Processes, 5, 0)
+		h.expect("disk:~", 40, 1000)
+		h.expect("inodes:~", 10, 100)
+	})
+}
+
+func TestThisHost(t *testing.T) {
+	c := New(Options{})
+	readings, _ := c.Collect(t.Context())
+	for _, name := range []string{metric.Mem, metric.Processes} {
+		if r, _ := (metric.Sample{Readings: readings}).Find(name); r.Value <= 0 {
+			t.Errorf("no %s in %v", name, readings)
+		}
+	}
+	for _, name := range c.Present() {
+		if _, ok := metric.KindOf(name); !ok {
+			t.Errorf("%s is of no known kind", name)
+		}
+	}
+}
+
+func TestCPU(t *testing.T) {
+	onHost(t, Options{}, func(h *host) {
+		after := func(times string) {
+			h.write("stat", "cpu  "+times+"\n")
+			h.tick()
+		}
+		h.tick()
+		after("1300 0 600 8400 550 0 0 150 450 0") // most user time is a guest's
+		h.expect(metric.CPU, 40, 0)
+		h.expect(metric.IOWait, 15, 0)
+		h.expect(metric.Steal, 5, 0)
+		after("1400 0 600 9305 545 0 0 150 450 0") // iowait dips
+		h.expect(metric.CPU, 10, 0)
+		h.expect(metric.IOWait, 0, 0)
+		for _, backwards := range []string{"1500 0 600 9900 545 0 0 20 450 0", "1600 0 600 100 545 0 0 20 450 0", "10 0 600 200 545 0 0 20 0 0"} {
+			after(backwards)
+			h.expectGaps(metric.CPU, metric.IOWait, metric.Steal)
+		}
+		after("260 0 600 950 545 0 0 20 0 0")
+		h.expect(metric.CPU, 25, 0)
+		h.tick() // no time has been counted
+		h.expectGaps(metric.CPU)
+	})
+}
+
+func TestNoSwapSeriesWithoutSwap(t *testing.T) {
+	onHost(t, Options{}, func(h *host) {
+		h.tick()
+		h.replace("meminfo", "1000000", "0", "750000", "0")
+		h.tick()
+		h.expectSubjects(metric.Swap)
+	})
+}
+
+func TestABrokenFileCostsOnlyItsSource(t *testing.T) {
+	for file, series := range map[string]string{
+		"stat": metric.CPU, "meminfo": metric.Mem, "loadavg": metric.Load,
+		"diskstats": metric.DiskRead, "net/dev": metric.NetRx, "self/mountinfo": "disk:~",
+	} {
+		for _, text := range []string{"", "MemTotal: 4 kB\n", "NaN NaN NaN\n\n x: y"} {
+			if file == "loadavg" && strings.HasPrefix(text, "Mem") {
+				continue // gopsutil then asks the kernel by another way
+			}
+			onHost(t, Options{}, func(h *host) {
+				h.tick()
+				present := h.Present()
+				h.write(file, text)
+				h.tick()
+				h.expectGaps(series)
+				h.expect(metric.Processes, 5, 0)
+				if !slices.Equal(h.Present(), present) {
+					h.Fatalf("%s of %q left %v", file, text, h.Present())
+				}
+			})
+		}
+	}
+}
+
+type sourceFunc func(*result) error
+
+func (f sourceFunc) read(_ context.Context, r *result) error { return f(r) }
+
+func TestAHungSourceIsCalledOnceAndItsLateAnswerDropped(t *testing.T) {
+	onHost(t, Options{}, func(h *host) {
+		h.tick()
+		release, calls := make(chan bool), 0.0
+		h.runners[1].source = sourceFunc(func(r *result) error {
+			calls++
+			<-release
+			r.add(rankHost, metric.Load, calls, 0)
+			return nil
+		})
+		for range 3 {
+			h.tick()
+			h.expectGaps(metric.Load)
+			h.expectProblems("load: it doesn't answer")
+			h.expect(metric.Processes, 5, 0)
+		}
+		close(release)
+		h.tick()
+		h.expect(metric.Load, 2, 0)
+	})
+}
+
+func TestTraffic(t *testing.T) {
+	onHost(t, Options{}, func(h *host) {
+		advance := func(from, to int) {
+			for _, file := range []string{"diskstats", "net/dev"} {
+				h.replace(file, fmt.Sprintf(" %d ", from), fmt.Sprintf(" %d ", to))
+			}
+			h.tick()
+		}
+		h.tick()
+		advance(1000, 1100) // on every device, but only two disks and two cards are real
+		h.expect(metric.DiskRead, 2*100*512/10, 0)
+		h.expect(metric.DiskWrite, 0, 0)
+		h.expect(metric.NetRx, 2*100/10, 0)
+		advance(2000, 7)
+		h.expectGaps(metric.DiskWrite, metric.NetTx)
+		advance(7, 57)
+		h.expect(metric.NetTx, 2*50/10, 0)
+
+		h.replace("net/dev", "eth1", "gone")
+		h.tick()
+		h.expectGaps(metric.NetRx)
+		h.replace("net/dev", "gone", "eth1") // back, with all that it ever counted
+		advance(1100, 1200)
+		h.expect(metric.NetRx, 100/10, 0)
+	})
+}
+
+func TestChosenDevices(t *testing.T) {
+	onHost(t, Options{IncludeDevices: []string{"/dev/md0", "wg*"}, ExcludeDevices: []string{"sd*", "nvme*"}}, func(h *host) {
+		h.must(os.RemoveAll(h.options.SysRoot + "/class/net")) // as in a container: eth0, eth1 and enP1s1 count
+		h.tick()
+		h.replace("diskstats", " 1000 ", " 1010 ")
+		h.replace("net/dev", " 1000 ", " 1010 ")
+		h.tick()
+		h.expect(metric.DiskRead, 512, 0)
+		h.expect(metric.NetRx, 4, 0)
+	})
+}
+
+func TestValidate(t *testing.T) {
+	for want, o := range map[string]Options{
+		"<nil>":             {IncludeMounts: []string{"/tmp", "*"}, IncludeProcesses: []string{"php-fpm*"}},
+		"max_series":        {MaxSeries: -1},
+		"exclude_devices":   {ExcludeDevices: []string{"sd["}},
+		"include_processes": {IncludeProcesses: []string{""}},
+		"starts with /":     {ExcludeMounts: []string{"boot"}},
+	} {
+		if got := fmt.Sprint(o.Validate()); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
