@@ -7,7 +7,7 @@ import (
 	"hostcast/model/robust"
 )
 
-var HW = [8]float64{0.5, 0.5, 0.75, 3, 0.08, 0.25}
+var HW = [8]float64{0.5, 0.5, 0.75, 5, 0.08, 0.25}
 
 // hours is what the hours on trial have taught. Lists have the newest first.
 type hours struct {

@@ -160,7 +160,12 @@ func (d *Detector) count(v float64) (today int) {
 	days := seen.Samples / int64(d.steps.day)
 	today = int(days % memory)
 	if days > 0 && seen.Samples%int64(d.steps.day) == 0 {
-		for direction, strayed := range seen.Strayed {
+		for direction := range seen.Strayed {
+			// The first two days mostly show what the model had yet to learn.
+			if days == 3 || days == 6 {
+				seen.Strayed[direction][days/3-1] = 0
+			}
+			strayed := seen.Strayed[direction]
 			slices.Sort(strayed[:])
 			seen.Routine[direction], seen.Strayed[direction][today] = strayed[memory-2], 0
 		}

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"hostcast/internal/metric"
+	"hostcast/internal/trace"
+	"hostcast/model"
+	"hostcast/model/catalog"
+	"hostcast/model/engine"
+	"hostcast/model/peak"
+	"hostcast/model/robust"
+)
+
+// Neither divides a day, so origins and shifts meet every time of day.
+const (
+	originEvery = 185 * time.Minute
+	shiftEvery  = 101 * time.Hour
+)
+
+var shifts = [...]float64{10, 20, 40} // percentage points
+
+type host struct {
+	options engine.Options
+	names   []string
+	samples []metric.Sample // one for each step
+}
+
+func readHost(path string) (*host, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	file, err := trace.Read(in, trace.Options{})
+	if err != nil {
+		return nil, err
+	}
+	grid, err := file.Columns[0].Grid(0, trace.DefaultStep)
+	if err != nil {
+		return nil, err
+	}
+	t, err := grid.Resample(file.Columns)
+	if err != nil {
+		return nil, err
+	}
+	h := &host{names: file.Names(), options: engine.Options{Clock: model.Clock{Step: grid.Step, Zone: time.UTC}, Spec: spec}}
+	for sample := range t.Samples() {
+		sample.Readings = slices.Clone(sample.Readings)
+		h.samples = append(h.samples, sample)
+	}
+	return h, nil
+}
+
+// spec trusts only cpu and mem to be in a host's units.
+func spec(name string) engine.Spec {
+	s := engine.Spec{InferBounds: true, Model: catalog.Choice{Name: "auto"}}
+	if name == metric.CPU || name == metric.Mem {
+		s.Unit = metric.Percent
+	}
+	return s
+}
+
+func (h *host) steps(d time.Duration) int { return h.options.Clock.Steps(d) }
+
+// values returns what was measured in steps [from, until).
+func (h *host) values(name string, from, until int) (values []float64) {
+	for _, sample := range h.samples[max(from, 0):min(until, len(h.samples))] {
+		if r, ok := sample.Find(name); ok {
+			values = append(values, float64(float32(r.Value))) // as precise as a Series
+		}
+	}
+	return values
+}
+
+// replay feeds the trace to an engine and tallies its answers for each series.
+func (h *host) replay() ([]*tally, error) {
+	day := h.steps(model.Day)
+	if len(h.samples) < 4*day {
+		return nil, nil
+	}
+	tallies := make([]*tally, len(h.names))
+	for i, name := range h.names {
+		tallies[i] = &tally{percent: spec(name).Unit == metric.Percent}
+		tallies[i].weeks = max(0, float64(len(h.values(name, 0, len(h.samples))))/float64(day)-2) / 7
+	}
+	e := engine.New(h.options)
+	for now, sample := range h.samples {
+		for _, event := range e.Observe(sample) {
+			tallies[slices.Index(h.names, event.Series)].surprises++
+		}
+		if now+day >= len(h.samples) {
+			continue
+		}
+		for i, name := range h.names {
+			if (now+1)%h.steps(originEvery) == 0 {
+				if r, ok := e.Report(name); ok && r.Measured {
+					h.judge(tallies[i], r, now)
+				}
+			}
+			if tallies[i].percent && (now+1)%h.steps(shiftEvery) == 0 {
+				if err := h.shift(tallies[i], e, name, now); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return tallies, nil
+}
+
+func (h *host) judge(t *tally, r engine.Report, now int) {
+	name, day := r.Series.Name, h.steps(model.Day)
+	t.rhythmic, t.record = r.Rhythm.Known, r.Record
+	for horizon, p := range [...]peak.Peak{r.Peak.Hour, r.Peak.Day} {
+		n := h.steps(horizons[horizon])
+		past, coming := h.values(name, now+1-n, now+1), h.values(name, now+1, now+1+n)
+		if len(coming) == 0 {
+			continue
+		}
+		curve := peak.Peak{Expected: math.Inf(-1), Upper: math.Inf(-1)}
+		for _, q := range r.Steps[:n] {
+			curve = peak.Peak{Expected: max(curve.Expected, q[model.P50]), Upper: max(curve.Upper, q[model.P95])}
+		}
+		last := slices.Max(past)
+		week := slices.Max(h.values(name, now+1-7*n, now+1))
+		t.addPeaks(horizon, r.Series.Count()/day, slices.Max(coming),
+			[...]peak.Peak{p, curve, {Expected: last, Upper: last}, {Expected: week, Upper: week}})
+	}
+	if r.Rhythm.QuietUntil.IsZero() {
+		return
+	}
+	from := now + 1 + int(r.Rhythm.QuietFrom.Sub(r.Time)/h.options.Clock.Step)
+	until := now + int(r.Rhythm.QuietUntil.Sub(r.Time)/h.options.Clock.Step)
+	if from+day < len(h.samples) {
+		whole := h.values(name, from, from+day)
+		high := robust.Quantile(whole, 0.75)
+		for _, v := range whole {
+			t.highAnyTime.add(v > high)
+		}
+		for _, v := range h.values(name, from, min(until, from+day)) {
+			t.highWhenQuiet.add(v > high)
+		}
+	}
+}
+
+// shift moves the coming hour of one series towards its farther bound, in
+// copies of the engine, and tallies whether they are surprised.
+func (h *host) shift(t *tally, e *engine.Engine, name string, now int) error {
+	r, ok := e.Report(name)
+	if !ok || !r.Measured || r.Limit != 100 {
+		return nil
+	}
+	saved, err := e.Save()
+	if err != nil {
+		return err
+	}
+	history := engine.History{
+		Days: func() ([]metric.Day, error) { return nil, nil },
+		Samples: func(_ time.Time, visit func(metric.Sample)) error {
+			for _, sample := range h.samples[:now+1] {
+				visit(sample)
+			}
+			return nil
+		},
+	}
+	for size, by := range shifts {
+		fork, _, err := engine.Restore(h.options, saved, history, e.Now())
+		if err != nil {
+			return err
+		}
+		if r.Current > 50 {
+			by = -by
+		}
+		caught := false
+		for _, sample := range h.samples[now+1:][:h.steps(time.Hour)] {
+			sample.Readings = slices.Clone(sample.Readings)
+			for i, reading := range sample.Readings {
+				if reading.Name == name {
+					sample.Readings[i].Value = r.Series.Bounds.Clamp(reading.Value + by)
+				}
+			}
+			caught = slices.ContainsFunc(fork.Observe(sample), func(e engine.Event) bool { return e.Series == name }) || caught
+		}
+		t.caught[size].add(caught)
+	}
+	return nil
+}
