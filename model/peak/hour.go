@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"hostcast/model"
+	"hostcast/model/hindsight"
 	"hostcast/model/robust"
 )
 
@@ -38,7 +39,7 @@ func (h *hours) peak(s *model.Series, forecast []model.Quantiles) Peak {
 	median := highest(forecast, model.P50)
 	expected := max(median, median+h.UsualExcess)
 	var routine float64
-	if level, ok := levelAt(s, 0, len(forecast)); ok {
+	if level, ok := hindsight.Level(s, 0, len(forecast)); ok {
 		last, _ := highestSample(s, 0, len(forecast))
 		// A nightly job that starts a little earlier or later each time leaves
 		// no trace in the median of any one step, but does in these.
@@ -57,21 +58,12 @@ func (h *hours) peak(s *model.Series, forecast []model.Quantiles) Peak {
 // risesOnEarlierDays appends how far the coming hour's peak rose over the level
 // of the hour before it, on each day of the last week.
 func risesOnEarlierDays(rises []float64, s *model.Series, hour int) []float64 {
-	day := s.Clock.Steps(model.Day)
-	for age := day; age <= 7*day; age += day {
-		// Where the clocks changed since, the same local time has another age.
-		shift := (s.Local(age) - s.Local(0)) + int64(age)*int64(s.Clock.Pace().Seconds())
-		then := age + int(shift/int64(s.Clock.Pace().Seconds()))
+	for days := 1; days <= 7; days++ {
+		then := hindsight.DaysAgo(s, days)
 		high, measured := highestSample(s, then-hour, hour)
-		if level, ok := levelAt(s, then, hour); ok && measured {
+		if level, ok := hindsight.Level(s, then, hour); ok && measured {
 			rises = append(rises, high-level)
 		}
 	}
 	return rises
-}
-
-// levelAt is the median of n steps from the given age back.
-func levelAt(s *model.Series, age, n int) (float64, bool) {
-	values := s.Measured(make([]float64, 0, 60), age, n)
-	return robust.Median(values), len(values) > 0
 }

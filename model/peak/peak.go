@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"hostcast/model"
-	"hostcast/model/held"
+	"hostcast/model/hindsight"
 	"hostcast/model/state"
 )
 
@@ -56,7 +56,7 @@ func (t *Tracker) Observe() {
 	// A step rests between hours, so that they start at every minute in turn.
 	switch s.Count() % (t.hour + 1) {
 	case 0:
-		held.Ask(t.model, t.hour, func(forecast []model.Quantiles) {
+		hindsight.Ask(t.model, t.hour, func(forecast []model.Quantiles) {
 			t.hours.Trial.open(t.hours.peak(s, forecast), forecast)
 		})
 	case t.hour:
@@ -68,7 +68,7 @@ func (t *Tracker) Observe() {
 		if high, ok := highestSample(s, 0, t.day); ok {
 			t.days.learn(high)
 		}
-		held.Ask(t.model, t.day, func(forecast []model.Quantiles) {
+		hindsight.Ask(t.model, t.day, func(forecast []model.Quantiles) {
 			t.days.Trial.open(t.Outlook(forecast).Day, forecast)
 		})
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"hostcast/model"
-	"hostcast/model/held"
+	"hostcast/model/hindsight"
 	"hostcast/model/state"
 )
 
@@ -29,7 +29,7 @@ type Score struct {
 // Tracker scores one model.
 type Tracker struct {
 	series   *model.Series
-	forecast held.Forecast
+	forecast hindsight.Forecast
 	hour     float64 // in steps
 	last     float64 // the last value when the forecast was made
 	sums     sums
@@ -44,7 +44,7 @@ type sums struct {
 // New returns a tracker of m, which forecasts s.
 func New(s *model.Series, m model.Model) *Tracker {
 	hour := s.Clock.Steps(time.Hour)
-	return &Tracker{series: s, forecast: held.New(m, hour), hour: float64(hour)}
+	return &Tracker{series: s, forecast: hindsight.NewForecast(m, hour), hour: float64(hour)}
 }
 
 // Observe scores the newest step. Call it after the model's Observe.

@@ -13,7 +13,7 @@ import (
 
 	"hostcast/internal/metric"
 	"hostcast/model"
-	"hostcast/model/held"
+	"hostcast/model/hindsight"
 	"hostcast/model/state"
 )
 
@@ -47,8 +47,8 @@ const (
 // Detector watches one series.
 type Detector struct {
 	series   *model.Series
-	least float64 // from leastByUnit
-	forecast held.Forecast
+	least    float64 // from leastByUnit
+	forecast hindsight.Forecast
 	steps    struct{ lasting, renewal, longest, day, warmUp, repeatAfter, returnAfter int32 }
 	recent   []float32 // the newest samples less their forecast's median
 	seen     seen
@@ -77,7 +77,7 @@ func New(s *model.Series, m model.Model, unit metric.Unit) *Detector {
 	d.steps.lasting, d.steps.renewal, d.steps.longest = steps(lasting, 2), steps(renewal, 1), steps(longest, 4)
 	d.steps.day, d.steps.warmUp = steps(model.Day, 7), steps(warmUp, 14)
 	d.steps.repeatAfter, d.steps.returnAfter = steps(repeatAfter, 8), steps(returnAfter, 8)
-	d.forecast = held.New(m, int(2*d.steps.longest))
+	d.forecast = hindsight.NewForecast(m, int(2*d.steps.longest))
 	d.recent = make([]float32, d.steps.lasting)
 	d.seen.Since = d.steps.returnAfter
 	return d
@@ -137,8 +137,12 @@ func (d *Detector) judge(v float64, q model.Quantiles) (began bool) {
 	if aftermath && size <= margin*seen.Size {
 		return false
 	}
+	lasted := seen.Run >= d.steps.lasting
+	if lasted && d.familiar(float64(size)/2) {
+		return false
+	}
 	seen.Strayed[direction][today] = max(seen.Strayed[direction][today], size)
-	if seen.Run < d.steps.lasting || seen.Samples < int64(d.steps.warmUp) || size <= margin*seen.Routine[direction] {
+	if !lasted || seen.Samples < int64(d.steps.warmUp) || size <= margin*seen.Routine[direction] {
 		return false
 	}
 	seen.Unusual, seen.Direction, seen.Size, seen.Since = true, direction, size, 0
@@ -151,6 +155,20 @@ func (d *Detector) far(v float64, q model.Quantiles) bool {
 	least := max(d.least, leastShare*float64(d.seen.High))
 	width := q[model.P95] - q[model.P05]
 	return math.Abs(v-q[model.P50]) > least && (v < q[model.P05]-width || v > q[model.P95]+width)
+}
+
+// familiar reports whether the series was near its present level at this time on
+// two days of the last week. Then the model is at fault, and the series is not.
+func (d *Detector) familiar(within float64) bool {
+	now, _ := hindsight.Level(d.series, 0, len(d.recent))
+	days := 0
+	for back := 1; back <= 7; back++ {
+		then, ok := hindsight.Level(d.series, hindsight.DaysAgo(d.series, back), len(d.recent))
+		if ok && math.Abs(now-then) < within {
+			days++
+		}
+	}
+	return days >= 2
 }
 
 // count adds a sample and returns its day's place in the rings. A day is a

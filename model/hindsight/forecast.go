@@ -1,6 +1,6 @@
-// Package held keeps a forecast while its outcome arrives, for the answers that
-// compare what a model said with what happened.
-package held
+// Package hindsight holds what peaks, surprises and the track record compare
+// the present with: an earlier forecast, and the same time on earlier days.
+package hindsight
 
 import (
 	"slices"
@@ -29,8 +29,8 @@ type Forecast struct {
 	age   int
 }
 
-// New returns a forecast of so many steps that has run out.
-func New(m model.Model, steps int) Forecast {
+// NewForecast returns a forecast of so many steps that has run out.
+func NewForecast(m model.Model, steps int) Forecast {
 	return Forecast{model: m, steps: make([][len(model.Levels)]float32, steps), age: steps}
 }
 
