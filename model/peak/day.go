@@ -7,7 +7,14 @@ import (
 	"hostcast/model/robust"
 )
 
-var DW = [8]float64{0.75, 1, 13, 0.06, 0.3, 0.97}
+// The weights of the parts of the day's margin.
+const (
+	recordWeight     = 0.75
+	recordFade       = 0.97 // for each day since
+	changeWeight     = 1.0
+	youngSpikeWeight = 13.0
+	youngLevelWeight = 0.06
+)
 
 // days is what the days so far have taught.
 type days struct {
@@ -32,7 +39,7 @@ func (d *days) peak(s *model.Series, forecast []model.Quantiles) Peak {
 	if !ok {
 		last = p95
 	}
-	usual := p95
+	usual := max(p95, last)
 	if d.Count > 0 {
 		usual = robust.Median(widen(make([]float64, 0, 7), d.Peaks[:min(d.Count, 7)]))
 	}
@@ -43,7 +50,7 @@ func (d *days) peak(s *model.Series, forecast []model.Quantiles) Peak {
 	record, change := max(0, last-expected), 0.
 	weight := 1.
 	for i, high := range d.Peaks[:d.Count] {
-		weight *= DW[5]
+		weight *= recordFade
 		record = max(record, weight*(float64(high)-expected))
 		if i > 0 {
 			change += math.Abs(float64(high-d.Peaks[i-1])) / float64(d.Count-1)
@@ -51,8 +58,9 @@ func (d *days) peak(s *model.Series, forecast []model.Quantiles) Peak {
 	}
 	// A young series has yet to show its rare peaks, and the spikier it is, the
 	// higher they tend to be.
-	young := (DW[2]*(expected-median) + DW[3]*math.Abs(expected)) * math.Pow(2/(1+max(1, d.age(s))), 2.5)
-	return d.Trial.bound(s, forecast, expected, DW[0]*record+DW[1]*change+young)
+	young := youngSpikeWeight*(expected-median) + youngLevelWeight*math.Abs(expected)
+	young *= math.Pow(2/(1+max(1, d.age(s))), 2.5)
+	return d.Trial.bound(s, forecast, expected, recordWeight*record+changeWeight*change+young)
 }
 
 // age counts the days that were measured, and the current one's share.

@@ -8,7 +8,13 @@ import (
 	"hostcast/model/robust"
 )
 
-var HW = [8]float64{0.5, 0.5, 0.75, 5, 0.08, 0.25}
+// The weights of the parts of the hour's margin.
+const (
+	rareMissWeight   = 0.5
+	recentMissWeight = 0.5
+	routineWeight    = 0.75
+	youngHourWeight  = 5.0
+)
 
 // hours is what the hours on trial have taught. Lists have the newest first.
 type hours struct {
@@ -17,7 +23,9 @@ type hours struct {
 	Excess [16]float32  // each peak over the forecast's highest median
 	Misses [128]float32 // each peak over the expected one
 
-	UsualExcess, RareMiss, RecentMiss float64
+	UsualExcess float64 // the median of Excess
+	RareMiss    float64 // the 95th percentile of Misses
+	RecentMiss  float64 // their mean size over the last few hours
 }
 
 func (h *hours) learn(high float64) {
@@ -45,14 +53,15 @@ func (h *hours) peak(s *model.Series, forecast []model.Quantiles) Peak {
 		// no trace in the median of any one step, but does in these.
 		if rises := risesOnEarlierDays(make([]float64, 0, 7), s, len(forecast)); len(rises) > 0 {
 			expected = max(median, robust.Median([]float64{expected, last, level + robust.Median(rises)}))
-			if len(rises) >= 3 { // what it does on most days is not outvoted
-				expected = max(expected, level+robust.Quantile(rises, HW[5]))
+			if len(rises) >= 3 { // what it does on nearly every day is not outvoted
+				expected = max(expected, level+robust.Quantile(rises, 0.15))
 			}
 			routine = max(0, level+robust.Quantile(rises, 0.85)-expected)
 		}
 	}
-	young := (highest(forecast, model.P95) - median + h.RareMiss) * HW[3] / float64(1+h.Count)
-	return h.Trial.bound(s, forecast, expected, HW[0]*h.RareMiss+HW[1]*h.RecentMiss+HW[2]*routine+young)
+	young := (highest(forecast, model.P95) - median + h.RareMiss) / float64(1+h.Count)
+	margin := rareMissWeight*h.RareMiss + recentMissWeight*h.RecentMiss + routineWeight*routine + youngHourWeight*young
+	return h.Trial.bound(s, forecast, expected, margin)
 }
 
 // risesOnEarlierDays appends how far the coming hour's peak rose over the level

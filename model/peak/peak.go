@@ -6,7 +6,7 @@
 // bound adds a margin from the series' own misses, times a gain that grows when
 // the bound is broken and shrinks while it holds.
 //
-// The margins' weights minimise the pinball loss on public traces, subject to
+// The margins' weights were fitted on public traces, for a low pinball loss with
 // 95% coverage at every age of a series; see docs/answers.md.
 package peak
 
@@ -88,6 +88,7 @@ func (t *Tracker) Outlook(forecast []model.Quantiles) Outlook {
 func (t *Tracker) Keep(c *state.Codec) {
 	state.Value(c, &t.hours)
 	state.Value(c, &t.days)
+	c.Require(t.hours.Count <= uint32(len(t.hours.Misses)) && t.days.Count <= uint32(len(t.days.Peaks)))
 }
 
 // trial is a peak that waits for its outcome, and the gain that outcomes teach.
