@@ -27,7 +27,7 @@ const (
 	// Full lasts until this share is no longer used.
 	stillFullShare = 0.99
 	// An alert is lowered once it has been uncalled for this long, or for
-	// reliefHold if the free space has doubled.
+	// reliefHold if the free space has doubled and the climb has ended.
 	hold       = 3 * hour
 	reliefHold = 15 * minute
 )
@@ -47,7 +47,7 @@ func (t *Tracker) judge(e estimate) {
 		a.Tightest = t.now.free()
 	}
 	patience := int64(hold)
-	if t.now.free() > 2*a.Tightest+t.now.Total/50 {
+	if t.now.free() > 2*a.Tightest+t.now.Total/50 && !t.stillClimbing() {
 		patience = reliefHold
 	}
 	switch {
@@ -72,6 +72,12 @@ func (t *Tracker) judge(e estimate) {
 	}
 	e.At, e.Earliest, e.Latest = max(e.At, now), max(e.Earliest, now), max(e.Latest, now)
 	t.estimate = e
+}
+
+// stillClimbing reports whether the growth behind the published date goes on.
+func (t *Tracker) stillClimbing() bool {
+	n := t.steps.buckets(reliefHold)
+	return t.estimate.Rate > 0 && t.now.Used-t.steps.low(n) > t.estimate.Rate*t.steps.seconds(n)/2
 }
 
 // calledFor is the state that e asks for. A state that is already reached is

@@ -22,20 +22,41 @@ func (t *Tracker) fitCycle() trend {
 	tr := trend{Cycle: uint8(cycle), Scatter: orZero(best.quantile(0.75)-best.quantile(0.25)) / 2}
 
 	h, n := t.cycleTier(cycle)
-	var swings, changes sample
-	for k := range 5 {
-		if (k+1)*n <= h.span() {
-			low, high := h.extent(1+k*n, n+1)
-			swings.add(high - low)
+	var swings, drifts sample
+	pairs, alike := 0, 0
+	for age := 1; age+n-1 <= h.span() && swings.n < 7; age += n {
+		low, high := h.extent(age, n+1)
+		swings.add(high - low)
+		if drift, same := compareCycles(h, age, n); known(drift) {
+			drifts.add(drift)
+			pairs++
+			if same {
+				alike++
+			}
 		}
 	}
-	tr.Swing = orZero(swings.median())
-	compared := min(5*n, h.span()-n)
-	for age := 1; age <= compared; age += stride(compared) {
-		changes.add(h.high(age) - h.high(age+n))
-	}
-	tr.Regular = n > 1 && compared >= n && changes.quantile(0.75)-changes.quantile(0.25) < tr.Swing/6
+	tr.Drift = orZero(drifts.median())
+	tr.Swing = max(0, orZero(swings.median())-max(0, tr.Drift))
+	tr.Regular = 3*alike >= 2*pairs && (alike >= 2 || alike == 1 && cycle > 1)
 	return tr
+}
+
+// compareCycles gives how far the n buckets from an age lie above the n before
+// them, or NaN if too few were measured, and whether they have the same shape.
+// A straight line has no shape.
+func compareCycles(h *tier, age, n int) (drift float64, same bool) {
+	var changes, shape sample
+	for i := age; i < age+n; i += stride(n) {
+		changes.add(h.high(i) - h.high(i+n))
+	}
+	if 3*changes.n*stride(n) < n {
+		return math.NaN(), false
+	}
+	drift = changes.median()
+	for i := age; i < age+n; i += stride(n) {
+		shape.add(h.high(i) + drift*float64(i)/float64(n))
+	}
+	return drift, changes.deviation() < shape.deviation()/4
 }
 
 func (t *Tracker) dailyChanges(lag int) sample {
@@ -101,11 +122,13 @@ func (t *Tracker) replay(k int, rate, limit float64) float64 {
 	}
 	period := h.seconds(n)
 	gain := max(0, rate*period)
-	_, peak := h.extent(from-n, n+1)
+	_, peak := h.extent(from-n+1, n)
+	// Peaks may grow faster than the hours around them.
+	shift := shifts.median() + float64(k)*max(0, gain-max(0, t.trend.Drift))
 	// Space that was just freed counts at once.
-	shift := min(shifts.median(), t.now.Used+1.25*t.trend.Swing+gain-peak)
+	shift = min(shift, t.now.Used+1.25*(t.trend.Swing+gain)-peak)
 	// A peak that is expected just short of the limit may well reach it.
-	limit -= t.trend.Scatter + t.trend.Swing/100
+	limit -= min(t.trend.Scatter, t.trend.Swing/10) + t.trend.Swing/100
 
 	wait := never
 	for i := 0; i <= n && from-i > 0; i++ {
@@ -118,4 +141,19 @@ func (t *Tracker) replay(k int, rate, limit float64) float64 {
 		wait = min(wait, h.start(-i)+cycles*period+within*h.seconds(1)-float64(t.now.Time))
 	}
 	return max(0, wait)
+}
+
+// onSchedule reports whether a regular cycle had as large a climb at this time before.
+func (t *Tracker) onSchedule(s surge) bool {
+	h, n := t.cycleTier(int(t.trend.Cycle))
+	length := h.buckets(s.lasted)
+	rise := max(s.rate*s.lasted, t.now.Used-h.low(length))
+	for k := 1; t.trend.Regular && k < replays; k++ {
+		_, top := h.extent(k*n, 2)
+		before := top - h.low(k*n+length)
+		if s.rate*s.lasted < 1.25*before && (rise < 1.25*before || s.lasted >= 3*hour) {
+			return true
+		}
+	}
+	return false
 }

@@ -19,36 +19,53 @@ type climbs struct {
 	current climb
 }
 
-// isRoutine reports whether surges like s have come before and ended in time.
-func (t *Tracker) isRoutine(s surge) bool {
-	past := t.pastClimbs(&t.hours, s.rate, s.lasted)
-	if past.capped(t.now) || past.sized(t.now) {
-		return true
+// precedent is what history says of a surge.
+type precedent uint8
+
+const (
+	unheardOf precedent = iota
+	seenOnce            // space was freed at this level before
+	routine             // such climbs come again and again, and end in time
+)
+
+func (t *Tracker) precedentOf(s surge) precedent {
+	if t.onSchedule(s) {
+		return routine
 	}
-	if s.lasted < day/2 {
-		return false
+	past := pastClimbs(&t.hours, s.rate, s.lasted)
+	if past.habitual() && (past.capped(t.now) || past.sized(t.now)) {
+		return routine
 	}
-	past = t.pastClimbs(&t.days, s.rate, max(s.lasted, 4*day))
-	return past.capped(t.now)
+	if s.lasted >= day/2 {
+		if older := pastClimbs(&t.days, s.rate, max(s.lasted, 4*day)); older.habitual() && older.capped(t.now) {
+			return routine
+		}
+	}
+	if past.alike > 0 && past.capped(t.now) {
+		return seenOnce
+	}
+	return unheardOf
 }
 
 // pastClimbs cuts a tier into the stretches that rose at a third of the rate
 // or more. Dips and pauses that are small beside the rise in the given time
 // don't end a climb.
-func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
+func pastClimbs(h *tier, rate, lasted float64) climbs {
 	tolerance := rate * max(lasted, h.seconds(2)) / 5
 	var all climbs
 	var c climb
 	rising, begun := false, false
+	knee := 0.0 // the level at c.end, after which it rose slowly if at all
 	for age := h.span(); age >= 0; age-- {
 		low, high, at := h.low(age), h.high(age), h.start(age)
 		if !known(high) {
 			continue
 		}
 		if rising {
-			par := c.top + rate/3*(at-c.end)
+			c.top = max(c.top, high)
+			par := knee + rate/3*(at-c.end)
 			if high > par {
-				c.top, c.end, par = high, at, high
+				knee, c.end, par = high, at, high
 			}
 			// In the bucket of the top itself, the low may have come first.
 			if at == c.end && low >= h.low(age+1) || low > par-tolerance {
@@ -64,7 +81,7 @@ func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
 		case !begun || low < par:
 			c, begun = climb{start: at, base: low}, true
 		case high > par+tolerance:
-			c.top, c.end, rising = high, at, true
+			c.top, knee, c.end, rising = high, high, at, true
 		}
 	}
 	all.current = c
@@ -104,10 +121,7 @@ func (all *climbs) capped(now reading) bool {
 			tops.add(c.top)
 		}
 	}
-	if !all.habitual() || tops.n < 2 {
-		return false
-	}
-	return within(now.Used, &tops, now.Total)
+	return 2*tops.n > all.n && within(now.Used, &tops, now.Total)
 }
 
 // sized reports whether the climb is no larger than those before, and there is
@@ -117,7 +131,7 @@ func (all *climbs) sized(now reading) bool {
 	for _, c := range all.past[:all.n] {
 		tops.add(all.current.base + c.rise())
 	}
-	return all.habitual() && within(now.Used, &tops, now.Total)
+	return within(now.Used, &tops, now.Total)
 }
 
 // within reports whether used is still in the range where climbs end, and that
@@ -129,8 +143,8 @@ func within(used float64, tops *sample, total float64) bool {
 		// One overflow among many doesn't undo a habit.
 		highest = tops.quantile(0.75)
 	}
-	allowance := total/200 + 3*(highest-tops.quantile(0))/float64(tops.n)
-	return highest <= 0.99*total && used <= highest+min(allowance, (total-highest)/2)
+	allowance := total/200 + 7*(highest-tops.median())/float64(tops.n)
+	return highest <= 0.99*total && used <= highest+min(allowance, (total-highest)/3)
 }
 
 // followCeiling dates the fill by the levels at which space was freed, if they rise.

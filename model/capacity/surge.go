@@ -12,9 +12,9 @@ var (
 	slowBlocks = []int{24, 18, 13, 9, 6, 4, 3}
 )
 
-// lastCall is the time left at which a climb of an hour or more is believed,
+// lastCall is the time left at which a climb of over an hour is believed,
 // even though it may be a copy that is about to end.
-const lastCall = 5.5 * hour
+const lastCall = 5 * hour
 
 type surge struct {
 	rate, slow, fast float64
@@ -40,14 +40,15 @@ func (t *Tracker) withSurge(e estimate, h *tier, lengths []int) estimate {
 		if !believed && (e.Reason != steady || h != &t.hours) || !t.standsOut(s, h, length) {
 			continue
 		}
-		switch {
-		case t.isRoutine(s):
-		case believed:
-			e = t.after(wait, timeToUse(free, 1.2*s.fast), never, s.rate)
+		switch seen := t.precedentOf(s); {
+		case seen == routine:
+		case believed && (seen == unheardOf || wait <= lastCall):
+			longest := never
 			if wait < s.lasted {
-				e = t.after(wait, timeToUse(free, 1.2*s.fast), timeToUse(free, s.slow/1.2), s.rate)
+				longest = timeToUse(free, s.slow/1.2)
 			}
-		default:
+			e = t.after(wait, timeToUse(free, 1.2*s.fast), longest, s.rate)
+		case !e.dated():
 			e.Reason = unproven
 		}
 	}
@@ -59,10 +60,14 @@ func (t *Tracker) withSurge(e estimate, h *tier, lengths []int) estimate {
 // began, or leave no time to wait and see.
 func (t *Tracker) believes(s surge, wait float64) bool {
 	switch {
+	case t.measured < hour, t.policy.Memory && s.rate*s.lasted < t.now.Total/10:
+		return false
+	case s.lasted < hour/2:
+		return !t.policy.Memory && wait <= s.lasted/2
 	case t.policy.Memory && s.lasted < 2*hour:
-		return s.lasted >= hour/2 && wait <= s.lasted/2
-	case s.lasted < hour:
-		return wait <= s.lasted && t.measured > hour
+		return wait <= s.lasted/2
+	case s.lasted <= hour:
+		return wait <= s.lasted
 	case t.warmingUp():
 		return wait <= lastCall
 	}

@@ -22,7 +22,8 @@ type trend struct {
 
 	Cycle   uint8   // days after which the peaks repeat
 	Regular bool    // the course within a cycle repeats too
-	Swing   float64 // the usual range within a cycle
+	Drift   float64 // how far an hour usually lies above the same hour a cycle before
+	Swing   float64 // the usual range within a cycle, less Drift
 	Scatter float64 // how far a day's peak usually is from the expected one
 }
 
@@ -92,14 +93,16 @@ func (t *Tracker) chooseGrowth(cycle int) (chosen growth, ahead float64) {
 }
 
 // earlyGrowth serves until there are enough days. Hours are compared with the
-// same hour a day before, and with a few hours before to rule out a single step.
+// same hour a day before, and with a few hours before to rule out a
+// single step or a cleanup.
 func (t *Tracker) earlyGrowth() growth {
 	n, lag := t.hours.span(), t.hours.buckets(day)
 	if 4*n < 5*lag {
 		return growth{}
 	}
 	g := t.growthOver(&t.hours, n, lag)
-	g.Lasting = g.Lasting && t.growthOver(&t.hours, n, max(1, lag/4)).Rate > g.Rate/3
+	brief := t.growthOver(&t.hours, n, max(1, lag/4))
+	g.Lasting = g.Lasting && g.Rate/3 < brief.Rate && brief.Rate < 2*g.Rate
 	return g
 }
 
@@ -165,8 +168,10 @@ func (t *Tracker) trendEstimate() estimate {
 	tr := &t.trend
 	g, ahead, wait := tr.Growth, tr.Reach, t.waitFor
 	if tr.Reason == hasDate && tr.Cycle == 1 {
-		if past := t.pastClimbs(&t.days, g.Rate, 4*day); past.capped(t.now) {
-			return t.followCeiling(&past)
+		for _, h := range [...]*tier{&t.hours, &t.days} {
+			if past := pastClimbs(h, g.Rate, 2*day); past.habitual() && past.capped(t.now) {
+				return t.followCeiling(&past)
+			}
 		}
 	}
 	expected := wait(g.Rate, 0)
@@ -181,5 +186,8 @@ func (t *Tracker) trendEstimate() estimate {
 	// Growth drifts, and the more so the further the date is beyond the history.
 	drift := 1.15 + 0.15*math.Sqrt(expected/max(g.Span, day))
 	margin := 2 * tr.Scatter
-	return t.after(expected, wait(g.Fast*drift, margin), wait(g.Slow/drift, -2*margin), g.Rate)
+	if !tr.Regular {
+		margin += tr.Swing / 2
+	}
+	return t.after(expected, wait(g.Fast*drift, margin), wait(g.Slow/drift, -1.5*margin), g.Rate)
 }
