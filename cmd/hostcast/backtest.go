@@ -36,19 +36,17 @@ Models: ` + strings.Join(catalog.Names(), ", "),
 		},
 		define: func(flags *pflag.FlagSet) action {
 			var b backtester
-			flags.StringSliceVar(&b.models, "model", nil, "`names` of the models to score (default auto)")
+			flags.StringSliceVar(&b.models, "model", nil, "`names` of the models to score (default: auto, or what the config sets)")
 			flags.StringVar(&b.from, "from", "", "`time` of the first origin (default: halfway through)")
-			flags.Var(duration{&b.wishes.Every}, "every", "time between origins")
+			span(flags, &b.wishes.Every, "every", "`time` between origins, such as 6h")
 			flags.IntVar(&b.wishes.Origins, "origins", 0, "number of origins (default about 100)")
-			flags.Var(duration{&b.wishes.Horizon}, "horizon", "how far to forecast (default 24h)")
+			span(flags, &b.wishes.Horizon, "horizon", horizonUsage)
 			flags.StringVar(&b.forecasts, "forecasts", "", "write every forecast to this CSV `file`")
 			flags.StringVar(&b.alerts, "alerts", "", "write every change of alert state to this CSV `file`")
 			b.source.define(flags)
 			return func(ctx context.Context, con console, path string) error {
-				for _, name := range []string{"every", "origins", "horizon"} {
-					if f := flags.Lookup(name); f.Changed && (f.Value.String() == "0" || f.Value.String()[0] == '-') {
-						return usagef("--%s must be above 0", name)
-					}
+				if flags.Changed("origins") && b.wishes.Origins < 1 {
+					return usagef("--origins is %d; ask for 1 or more", b.wishes.Origins)
 				}
 				return b.run(ctx, con, path)
 			}
@@ -68,11 +66,11 @@ func (b *backtester) run(ctx context.Context, con console, path string) error {
 	if err := b.checkOutputs(path); err != nil {
 		return err
 	}
-	choices, err := b.choices()
+	subject, err := b.source.open(ctx, con, path)
 	if err != nil {
 		return err
 	}
-	subject, err := b.source.open(ctx, con, path)
+	choices, err := b.choices(subject)
 	if err != nil {
 		return err
 	}
@@ -97,23 +95,10 @@ func (b *backtester) run(ctx context.Context, con console, path string) error {
 }
 
 // choices returns the models asked for and, unless one's output is wanted, the baselines.
-func (b *backtester) choices() ([]catalog.Choice, error) {
-	names := b.models
-	if len(names) == 0 {
-		names = []string{catalog.Default}
-	}
-	research := catalog.ResearchNames()
-	anyResearch := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(research, name) })
-	var choices []catalog.Choice
-	for _, name := range names {
-		choice := b.source.choice
-		if choice.Name = name; anyResearch && !slices.Contains(research, name) {
-			choice = catalog.Choice{Name: name} // --size and --blend are for the others
-		}
-		if err := choice.Validate(); err != nil {
-			return nil, usageError{err}
-		}
-		choices = append(choices, choice)
+func (b *backtester) choices(subject backtest.Subject) ([]catalog.Choice, error) {
+	choices, err := b.source.choices(subject, b.models)
+	if err != nil {
+		return nil, err
 	}
 	if b.forecasts != "" || b.alerts != "" {
 		if len(choices) > 1 {
@@ -122,7 +107,7 @@ func (b *backtester) choices() ([]catalog.Choice, error) {
 		return choices, nil
 	}
 	for _, name := range catalog.Names() {
-		if name != catalog.Default && !slices.Contains(research, name) && !slices.Contains(names, name) {
+		if name != catalog.Default && !isResearch(name) && !slices.Contains(choices, catalog.Choice{Name: name}) {
 			choices = append(choices, catalog.Choice{Name: name})
 		}
 	}

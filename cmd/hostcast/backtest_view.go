@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"hostcast/agent"
 	"hostcast/internal/backtest"
 	"hostcast/internal/display"
 	"hostcast/internal/metric"
@@ -17,8 +18,8 @@ func printBacktest(con console, path string, subject backtest.Subject, plan back
 	page.line(display.Bold, "%s %s", display.Series(subject.Series), origin(path))
 	page.line(display.Plain, "History from %s to %s, in steps of %s", display.Stamp(subject.First.In(zone)), display.Stamp(subject.Last.In(zone)), display.Span(step))
 	if plan.Origins > 0 {
-		page.line(display.Plain, "%s of %s, every %s from %s\n", count(plan.Origins, "forecast"),
-			display.Span(time.Duration(plan.Horizon)*step), display.Span(plan.Every), display.Stamp(plan.From.In(zone)))
+		page.line(display.Plain, "%s of %s, from %[4]s every %[3]s\n", count(plan.Origins, "forecast"),
+			display.Span(time.Duration(plan.Horizon)*step), agent.Duration{Duration: plan.Every}, display.Stamp(plan.From.In(zone)))
 		scorer := subject.Scorer(plan.Horizon)
 		scores := make([]backtest.Score, len(results))
 		for i, result := range results {

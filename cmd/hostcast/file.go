@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -16,14 +17,29 @@ import (
 // fileFlags say how to read a FILE.
 type fileFlags struct {
 	options trace.Options
+	rules   []string
+	step    time.Duration
 }
 
 func (f *fileFlags) define(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.rules, "map", nil, "take a column for a host's series: `COLUMN=SERIES`[@total|@used|@available|@idle][*FACTOR]")
+	span(flags, &f.step, "step", "`time` between samples (default: the file's; finer data is averaged to 5m)")
 	flags.Var(zone{&f.options.Zone}, "zone", "time zone of the file's days, and of its times that name none (default UTC)")
 	flags.Var(oneOf[trace.DateOrder]{&f.options.Dates, map[string]trace.DateOrder{"day-first": trace.DayFirst, "month-first": trace.MonthFirst}},
 		"dates", "how to read 01/02/2024")
 	flags.Var(oneOf[byte]{&f.options.Decimal, map[string]byte{"point": '.', "comma": ','}}, "decimal", "the decimal mark in 1.234 or 1,234")
 	flags.StringArrayVar(&f.options.By, "by", nil, "`column` that tells a long file's series apart, if it isn't found")
+}
+
+// fileOnly names the flags that define declares.
+var fileOnly = []string{"map", "step", "zone", "dates", "decimal", "by"}
+
+// grid returns the grid for a column. An export keeps the one that its host had.
+func (f *fileFlags) grid(file *trace.File, c *trace.Column) (trace.Grid, error) {
+	if file.IsExport() {
+		return c.RowGrid(f.step)
+	}
+	return c.Grid(f.step, c.Finest())
 }
 
 // read reads a file, or standard input for "-".

@@ -1,40 +1,50 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
+
+	"hostcast/agent"
 )
 
-// duration is a flag that also takes days, and that is never negative.
-type duration struct{ to *time.Duration }
+// hostFlags say where this host's hostcast keeps its data.
+type hostFlags struct{ config, dataDir string }
 
-func (d duration) Type() string { return "duration" }
-
-func (d duration) String() string {
-	if *d.to == 0 {
-		return "0"
-	}
-	return d.to.String()
+func (h *hostFlags) define(flags *pflag.FlagSet) {
+	flags.StringVar(&h.config, "config", "", "TOML `file` to read (default "+agent.SystemConfig+", if it exists)")
+	flags.StringVar(&h.dataDir, "data-dir", "", "`directory` for history and models (default "+agent.Defaults().DataDir+")")
 }
 
-func (d duration) Set(text string) error {
-	parsed, err := time.ParseDuration(text)
-	if number, ok := strings.CutSuffix(text, "d"); ok {
-		var days float64
-		if days, err = strconv.ParseFloat(number, 64); err == nil {
-			parsed, err = time.ParseDuration(fmt.Sprintf("%fh", 24*days))
+func (h *hostFlags) load() (agent.Config, error) {
+	config, err := agent.LoadConfig(h.config)
+	config.DataDir = cmp.Or(h.dataDir, config.DataDir)
+	return config, err
+}
+
+func (h *hostFlags) local() (agent.Local, error) {
+	config, err := h.load()
+	return agent.Local{Config: config}, err
+}
+
+// span declares a flag for a length of time that is optional, but never nothing.
+func span(flags *pflag.FlagSet, to *time.Duration, name, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		var d agent.Duration
+		if err := d.Set(text); err != nil {
+			return err
 		}
-	}
-	if err != nil || parsed < 0 || parsed%time.Second != 0 {
-		return errors.New("expected whole seconds with a unit, such as 90s, 5m, 24h or 7d")
-	}
-	*d.to = parsed
-	return nil
+		if *to = d.Duration; *to == 0 || *to%time.Second != 0 {
+			return errors.New("expected one or more whole seconds")
+		}
+		return nil
+	})
 }
 
 // oneOf is a flag that takes one of a few words.

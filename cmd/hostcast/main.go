@@ -21,7 +21,12 @@ import (
 func commands() []command {
 	return []command{
 		runCommand(),
+		statusCommand(),
+		forecastCommand(),
 		backtestCommand(),
+		importCommand(),
+		exportCommand(),
+		resetCommand(),
 		versionCommand(),
 	}
 }

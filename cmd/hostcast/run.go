@@ -27,18 +27,18 @@ func runCommand() command {
 			"hostcast run --interval 1s --data-dir /tmp/trial    # a quick look",
 		},
 		define: func(flags *pflag.FlagSet) action {
-			path := flags.String("config", "", "TOML `file` to read (default "+agent.SystemConfig+", if it exists)")
+			var where hostFlags
+			where.define(flags)
 			brokers := flags.StringSlice("broker", nil, "MQTT `address`, such as tcp://HOST:1883; repeat it for failover")
-			dataDir := flags.String("data-dir", "", "`directory` for history and models (default "+agent.Defaults().DataDir+")")
 			interval := agent.Defaults().Interval
 			flags.Var(&interval, "interval", "time between samples, from 1s to 1h")
 			host := flags.String("host", "", "this host's `name` in topics (default: the hostname)")
 			return func(ctx context.Context, con console, _ string) error {
-				config, err := agent.LoadConfig(*path)
+				config, err := where.load()
 				if err != nil {
 					return err
 				}
-				config.DataDir, config.Host = cmp.Or(*dataDir, config.DataDir), cmp.Or(*host, config.Host)
+				config.Host = cmp.Or(*host, config.Host)
 				if flags.Changed("broker") {
 					config.MQTT.Addresses = *brokers
 				}

@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"hostcast/agent"
 	"hostcast/internal/backtest"
 	"hostcast/internal/metric"
 	"hostcast/internal/trace"
 	"hostcast/model"
-	"hostcast/model/capacity"
 	"hostcast/model/catalog"
 	"hostcast/model/engine"
 )
@@ -23,60 +22,202 @@ import (
 // maxColumns is how many of a file's columns reach the engine: as many as a host has.
 const maxColumns = 64
 
+const horizonUsage = "`time` to look ahead (default 24h, or 7 steps of daily data)"
+
+// sourceFlags choose the series that forecast and backtest replay, and its model.
 type sourceFlags struct {
+	flags    *pflag.FlagSet
+	host     hostFlags
 	file     fileFlags
 	column   string
-	step     time.Duration
 	capacity float64
-	policy   capacity.Policy
-	choice   catalog.Choice
+	alerts   agent.Alerts
+	research catalog.Choice // all but its name
 }
 
 func (s *sourceFlags) define(flags *pflag.FlagSet) {
-	s.policy = capacity.Policy{WarnWithin: 24 * time.Hour, CriticalWithin: 4 * time.Hour}
-	flags.StringVar(&s.column, "column", "", "`name` of the series (default cpu, or the only one)")
-	flags.StringVar((*string)(&s.choice.Size), "size", "", "size of a research model: edge or paper")
-	flags.BoolVar(&s.choice.Blend, "blend", false, "add a research model to auto's experts instead of running it alone")
-	flags.Uint64Var(&s.choice.Seed, "seed", 0, "seed of a research model")
-	flags.Float64Var(&s.capacity, "capacity", 0, "the value at which the series is full")
-	flags.Var(duration{&s.policy.WarnWithin}, "warn-within", "warn if it will be full this soon")
-	flags.Var(duration{&s.policy.CriticalWithin}, "critical-within", "be critical if it will be full this soon")
-	flags.Var(duration{&s.step}, "step", "time between samples (default: the file's, but at least 5m)")
+	s.flags, s.alerts = flags, agent.Defaults().Alerts
+	flags.StringVar(&s.column, "column", "", "`name` of the series, such as mem or /var (default cpu, or the only one)")
+	flags.StringVar((*string)(&s.research.Size), "size", "", "a research model's `size`: edge (the default) or paper")
+	flags.BoolVar(&s.research.Blend, "blend", false, "add a research model to auto's experts instead of running it alone")
+	flags.Uint64Var(&s.research.Seed, "seed", 0, "a research model's random `seed`")
+	flags.Float64Var(&s.capacity, "capacity", 0, "the `value` at which the series is full, in its own unit")
+	flags.Var(&s.alerts.WarnWithin, "warn-within", "warn if it will be full this soon")
+	flags.Var(&s.alerts.CriticalWithin, "critical-within", "be critical if it will be full this soon")
 	s.file.define(flags)
+	s.host.define(flags)
 }
 
-func (s *sourceFlags) open(ctx context.Context, con console, path string) (backtest.Subject, error) {
-	if path == "" {
-		return backtest.Subject{}, errors.New("give a FILE")
+// check refuses flags that would have no effect.
+func (s *sourceFlags) check(path string) error {
+	if s.flags.Changed("capacity") && !(s.capacity > 0 && s.capacity < 1e30) {
+		return usagef("--capacity is %g; give the value at which the series is full, above 0", s.capacity)
 	}
-	if s.capacity < 0 || math.IsNaN(s.capacity) {
-		return backtest.Subject{}, usagef("--capacity must be above 0")
+	if i := slices.IndexFunc(fileOnly, s.flags.Changed); i >= 0 && path == "" {
+		return usagef("--%s is about a FILE; name one, or leave the flag out", fileOnly[i])
+	}
+	return nil
+}
+
+// open returns the series of a file, or of this host if path is empty.
+func (s *sourceFlags) open(ctx context.Context, con console, path string) (backtest.Subject, error) {
+	if err := s.check(path); err != nil {
+		return backtest.Subject{}, err
+	}
+	if path == "" {
+		return s.openHost()
+	}
+	config := agent.Defaults()
+	if s.host.config != "" { // unasked, this host's settings have no say in a file
+		var err error
+		if config, err = s.host.load(); err != nil {
+			return backtest.Subject{}, err
+		}
 	}
 	file, err := s.file.read(ctx, con, path)
 	if err != nil {
 		return backtest.Subject{}, err
 	}
-	name, err := trace.Choose(file.Names(), s.column)
+	subject, err := s.openFile(file, config)
 	if err != nil {
-		return backtest.Subject{}, fileError(path, err)
+		return subject, fileError(path, err)
 	}
-	column := file.Column(name)
-	grid, err := column.Grid(s.step, column.Finest())
-	if err != nil {
-		return backtest.Subject{}, fileError(path, err)
-	}
-	columns := slices.DeleteFunc(slices.Clone(file.Columns), func(c *trace.Column) bool { return c == column })
-	t, err := grid.Resample(append(columns[:min(len(columns), maxColumns-1)], column))
-	if err != nil {
-		return backtest.Subject{}, fileError(path, err)
-	}
-	kind, _ := metric.KindOf(name)
-	s.policy.Memory = strings.Contains(name, "mem")
-	spec := engine.Spec{Unit: kind.Unit, InferBounds: true, Fills: kind.Fills || s.capacity > 0, Capacity: s.capacity, Policy: s.policy}
-	subject := backtest.Subject{Series: name, Trace: t, Options: engine.Options{
-		Clock: model.Clock{Step: grid.Step, Zone: cmp.Or(s.file.options.Zone, time.UTC)}, Budget: catalog.DefaultBudget,
-		Spec: func(string) engine.Spec { return spec },
-	}}
-	subject.First, subject.Last = grid.Span(column)
 	return subject, nil
 }
+
+func (s *sourceFlags) openHost() (backtest.Subject, error) {
+	local, err := s.host.local()
+	if err != nil {
+		return backtest.Subject{}, err
+	}
+	config, samples, err := local.Replay()
+	if err != nil {
+		return backtest.Subject{}, err
+	}
+	file := trace.FromSamples(samples)
+	if len(file.Columns) == 0 {
+		return backtest.Subject{}, errNoSamples
+	}
+	name, err := trace.Choose(file.Names(), s.column)
+	if err != nil {
+		return backtest.Subject{}, err
+	}
+	subject, err := s.subject(file.Column(name), file.Columns, trace.GridAt(samples[0].Time, config.Step()), config.EngineOptions())
+	subject.Host = config.Host
+	return subject, err
+}
+
+var errNoSamples = errors.New(`nothing has been sampled yet; start "hostcast run", or import a history`)
+
+func (s *sourceFlags) openFile(file *trace.File, config agent.Config) (backtest.Subject, error) {
+	column, columns, err := s.choose(file)
+	if err != nil {
+		return backtest.Subject{}, err
+	}
+	grid, err := s.file.grid(file, column)
+	if err != nil {
+		return backtest.Subject{}, err
+	}
+	options := config.EngineOptions()
+	options.Clock = model.Clock{Step: grid.Step, Zone: cmp.Or(s.file.options.Zone, time.UTC)}
+	if !file.IsExport() {
+		spec := fileSpec(column, config)
+		options.MaxSeries, options.ForgetAfter, options.Spec = 0, 0, func(string) engine.Spec { return spec }
+		columns = nearest(columns, column)
+	}
+	return s.subject(column, columns, grid, options)
+}
+
+// choose looks among the file's own columns, and then among the host's series
+// that can be worked out from them, so that sadf's output has a cpu.
+func (s *sourceFlags) choose(file *trace.File) (chosen *trace.Column, among []*trace.Column, err error) {
+	name, notFound := trace.Choose(file.Names(), s.column)
+	mapOnly := len(s.file.rules) > 0 || file.IsExport()
+	if notFound == nil && !mapOnly {
+		return file.Column(name), file.Columns, nil
+	}
+	mappings, err := file.Map(s.file.rules)
+	if err != nil {
+		return nil, nil, err
+	}
+	mapped := &trace.File{}
+	for _, m := range mappings {
+		mapped.Columns = append(mapped.Columns, m.Column)
+	}
+	if len(mappings) == 0 {
+		return nil, nil, cmp.Or(notFound, errors.New("--map leaves no series; map a column to one"))
+	}
+	if mapOnly {
+		name, err = trace.Choose(mapped.Names(), s.column)
+	} else if name, err = trace.Match(mapped.Names(), cmp.Or(s.column, metric.CPU)); err != nil {
+		err = notFound
+	}
+	return mapped.Column(name), mapped.Columns, err
+}
+
+// nearest keeps the columns around c in order of name, where its kin are. The
+// choice rests on no value, so it knows nothing of the future.
+func nearest(columns []*trace.Column, c *trace.Column) []*trace.Column {
+	sorted := slices.SortedFunc(slices.Values(columns), func(a, b *trace.Column) int { return strings.Compare(a.Name, b.Name) })
+	from := max(0, min(slices.Index(sorted, c)-maxColumns/2, len(sorted)-maxColumns))
+	return sorted[from:min(from+maxColumns, len(sorted))]
+}
+
+// fileSpec takes a host's name for what it says, unless the values cannot be
+// that: a "mem" that starts at 4e9 is no percentage.
+func fileSpec(c *trace.Column, config agent.Config) engine.Spec {
+	spec, stated := config.Spec(trace.SeriesName(c.Name)), c.StatedUnit()
+	if spec.Unit != metric.Percent || c.First() > 100 || stated != metric.NoUnit && stated != metric.Percent {
+		spec.Unit, spec.Fills = stated, false
+	}
+	spec.InferBounds = true
+	spec.Policy.Memory = c.IsMemory()
+	return spec
+}
+
+func (s *sourceFlags) subject(column *trace.Column, columns []*trace.Column, grid trace.Grid, options engine.Options) (backtest.Subject, error) {
+	t, err := grid.Resample(columns)
+	if err != nil {
+		return backtest.Subject{}, err
+	}
+	subject := backtest.Subject{Series: column.Name, Trace: t, Options: options}
+	subject.First, subject.Last = grid.Span(column)
+	subject.Options.Spec = func(name string) engine.Spec {
+		spec := options.Spec(name)
+		if s.capacity > 0 {
+			spec.Fills, spec.Capacity = true, s.capacity
+		}
+		if s.flags.Changed("warn-within") {
+			spec.Policy.WarnWithin = s.alerts.WarnWithin.Duration
+			spec.Policy.CriticalWithin = min(spec.Policy.CriticalWithin, spec.Policy.WarnWithin)
+		}
+		if s.flags.Changed("critical-within") {
+			spec.Policy.CriticalWithin = s.alerts.CriticalWithin.Duration
+		}
+		return spec
+	}
+	return subject, nil
+}
+
+// choices returns the named models, or else the one that the series has.
+func (s *sourceFlags) choices(subject backtest.Subject, names []string) (choices []catalog.Choice, err error) {
+	if len(names) == 0 {
+		own := subject.Options.Spec(subject.Series).Model
+		names = []string{cmp.Or(own.Name, catalog.Default)}
+		s.research.Size, s.research.Blend = cmp.Or(s.research.Size, own.Size), s.research.Blend || own.Blend
+	}
+	for _, name := range names {
+		choice := s.research
+		if choice.Name = strings.ToLower(strings.TrimSpace(name)); !isResearch(choice.Name) && slices.ContainsFunc(names, isResearch) {
+			choice = catalog.Choice{Name: choice.Name} // --size and --blend are for the others
+		}
+		if err := choice.Validate(); err != nil {
+			return nil, usageError{err}
+		}
+		choice.Name = cmp.Or(choice.Name, catalog.Default)
+		choices = append(choices, choice)
+	}
+	return choices, nil
+}
+
+func isResearch(name string) bool { return slices.Contains(catalog.ResearchNames(), name) }

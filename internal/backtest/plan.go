@@ -29,6 +29,7 @@ type Wishes struct {
 
 const (
 	usualOrigins = 100
+	maxHorizon   = 110_000
 	maxRows      = 5_000_000 // origins times horizon
 	maxReach     = 10 * 366 * model.Day
 )
@@ -36,19 +37,16 @@ const (
 // Plan fills in what the user left open: forecasts of a day, spread over the
 // later half of the series, each with all its horizon to be scored against.
 func (s Subject) Plan(w Wishes) (Plan, error) {
-	step, clock := s.Trace.Step, s.Options.Clock
+	step := s.Trace.Step
 	steps := int(s.Last.Sub(s.First)/step) + 1
-	horizon := int64((w.Horizon + step - 1) / step)
-	if horizon == 0 {
-		horizon = int64(max(clock.Steps(model.Day), 7)) // a week of daily data
-		if w.From.IsZero() {
-			horizon = min(horizon, int64(max(1, steps/4)))
-		}
+	horizon, err := s.horizon(w.Horizon)
+	if err != nil {
+		return Plan{}, err
 	}
-	if horizon > maxRows || w.Horizon > 366*model.Day {
-		return Plan{}, fmt.Errorf("--horizon is over the limit of a year or %d steps; choose a shorter one", maxRows)
+	if w.Horizon == 0 && w.From.IsZero() {
+		horizon = min(horizon, max(1, steps/4))
 	}
-	p := Plan{From: w.From, Every: w.Every, Origins: w.Origins, Horizon: int(horizon)}
+	p := Plan{From: w.From, Every: w.Every, Origins: w.Origins, Horizon: horizon}
 	last := s.Last.Add(-time.Duration(horizon) * step)
 	if p.From.IsZero() {
 		if last.Before(s.First) {
@@ -60,7 +58,7 @@ func (s Subject) Plan(w Wishes) (Plan, error) {
 	}
 	room := max(0, last.Sub(p.From))
 	if p.Every == 0 {
-		p.Every = spacing(room, cmp.Or(p.Origins, usualOrigins), step)
+		p.Every = spacing(room, cmp.Or(p.Origins, min(usualOrigins, maxRows/2/horizon)), step)
 	}
 	if p.Origins == 0 {
 		p.Origins = int(min(room/p.Every, maxRows)) + 1
@@ -68,10 +66,30 @@ func (s Subject) Plan(w Wishes) (Plan, error) {
 	return p, s.check(p)
 }
 
+// Latest plans one forecast, from the series' last value.
+func (s Subject) Latest(horizon time.Duration) (Plan, error) {
+	steps, err := s.horizon(horizon)
+	return Plan{From: s.Trace.KnownAt(s.Last), Origins: 1, Horizon: steps}, err
+}
+
+// horizon is in steps. The usual one is a day, but a week for daily data.
+func (s Subject) horizon(wish time.Duration) (int, error) {
+	step := s.Trace.Step
+	switch {
+	case wish == 0 && step >= model.Day:
+		return 7, nil
+	case wish == 0:
+		return s.Options.Clock.Steps(model.Day), nil
+	case wish > 366*model.Day || wish/step > maxHorizon:
+		return 0, fmt.Errorf("--horizon is over the limit of a year or %d steps; choose a shorter one", maxHorizon)
+	}
+	return int((wish + step - 1) / step), nil
+}
+
 // spacing fits origins into room, and keeps them off one time of day.
 func spacing(room time.Duration, origins int, step time.Duration) time.Duration {
 	every := max(1, room/step/time.Duration(max(1, origins-1))) * step
-	if every > step && every%(6*time.Hour) == 0 {
+	if every > step && every%time.Hour == 0 && step < model.Day {
 		every -= step
 	}
 	return every

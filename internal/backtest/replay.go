@@ -15,6 +15,7 @@ import (
 
 // Subject is a series to forecast, in a trace whose other columns are inputs.
 type Subject struct {
+	Host        string // empty for a file
 	Series      string
 	Trace       *trace.Trace
 	First, Last time.Time // the steps of the series' first and last value

@@ -50,6 +50,21 @@ func Value(v float64, unit metric.Unit) string {
 	return Number(v)
 }
 
+// Range names a unit once if both ends have the same: "12.0–68.1%".
+func Range(low, high float64, unit metric.Unit) string {
+	from, to := Value(low, unit), Value(high, unit)
+	if from == to {
+		return to
+	}
+	if low < 0 {
+		return from + " to " + to
+	}
+	if number, same := strings.CutSuffix(from, strings.TrimLeft(to, "0123456789.")); same {
+		from = number
+	}
+	return from + "–" + to
+}
+
 // Number is v to three digits, or to a whole number if it has more.
 func Number(v float64) string {
 	switch size := math.Abs(v); {
@@ -88,7 +103,7 @@ func Span(d time.Duration) string {
 	switch d = d.Abs(); {
 	case d < time.Minute:
 		return fmt.Sprintf("%.0f s", d.Seconds())
-	case d < 2*time.Hour && d.Round(time.Minute) != time.Hour:
+	case d < 2*time.Hour && d.Round(time.Minute)%time.Hour != 0:
 		return fmt.Sprintf("%.0f min", d.Minutes())
 	case d < 48*time.Hour:
 		return fmt.Sprintf("%.0f h", d.Hours())

@@ -64,3 +64,15 @@ func (t *Table) String() string {
 	}
 	return b.String()
 }
+
+// Wrap breaks text at spaces into lines of at most width, where it can.
+func Wrap(text string, width int) (lines []string) {
+	var line string
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && utf8.RuneCountInString(line+word) >= width {
+			lines, line = append(lines, line), ""
+		}
+		line = strings.TrimPrefix(line+" "+word, " ")
+	}
+	return append(lines, line)
+}

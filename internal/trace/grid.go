@@ -38,9 +38,18 @@ const (
 // Grid returns the column's own grid, or one of finest if its rows are closer
 // than that. A step above 0 overrides both.
 func (c *Column) Grid(step, finest time.Duration) (Grid, error) {
+	return c.grid(step, finest, func(row int) bool { return isValue(c.values[row]) })
+}
+
+// RowGrid is the grid of the file's rows, however few of them the column fills.
+func (c *Column) RowGrid(step time.Duration) (Grid, error) {
+	return c.grid(step, 0, func(int) bool { return true })
+}
+
+func (c *Column) grid(step, finest time.Duration, counts func(row int) bool) (Grid, error) {
 	var times []int64
-	for i, t := range c.times {
-		if !math.IsNaN(c.values[i]) && (len(times) == 0 || t > times[len(times)-1]) {
+	for row, t := range c.times {
+		if counts(row) && (len(times) == 0 || t > times[len(times)-1]) {
 			if times = append(times, t); len(times) > rhythmRows {
 				break
 			}

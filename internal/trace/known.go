@@ -215,3 +215,9 @@ func (f *File) sadfMounts() (mappings []Mapping) {
 	}
 	return mappings
 }
+
+// IsMemory reports whether the name speaks of memory, which unlike a disk swings with load.
+func (c *Column) IsMemory() bool {
+	family, _, _ := strings.Cut(c.Name, ":")
+	return hasWord(family, "mem", "memory", "ram", "rss", "heap", "swap", "memused", "kbmemused")
+}

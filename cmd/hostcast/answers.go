@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"hostcast/internal/display"
+	"hostcast/transport"
+)
+
+// This file words the answers that status and forecast both give. Times are
+// relative to now, and in its zone.
+
+// fullAnswer is the date with its range, or why there is none.
+func fullAnswer(full *transport.Full, now time.Time) string {
+	var answer string
+	switch {
+	case full.Alert == transport.AlertFull:
+		answer = "now"
+	case full.At == nil:
+		answer = "no date: " + full.Reason
+	default:
+		answer = fmt.Sprintf("in %s, %s", display.Span(max(0, full.At.Sub(now))), display.When(*full.At, now))
+		if full.Earliest != nil && full.Latest != nil {
+			answer += fmt.Sprintf(" (%s to %s)", display.When(*full.Earliest, now), display.When(*full.Latest, now))
+		} else if full.Earliest != nil {
+			answer += fmt.Sprintf(" (%s at the earliest, perhaps never)", display.When(*full.Earliest, now))
+		}
+	}
+	if full.Growing != "" {
+		answer += "; " + display.Text(full.Growing) + " is growing"
+	}
+	if full.Alert.Raised() {
+		answer += " [" + strings.ToUpper(string(full.Alert)) + "]"
+	}
+	return answer
+}
+
+func alertStyle(f transport.Forecast) display.Style {
+	switch {
+	case f.Full != nil && (f.Full.Alert == transport.AlertCritical || f.Full.Alert == transport.AlertFull):
+		return display.Red
+	case f.Full != nil && f.Full.Alert == transport.AlertWarning, f.Unusual:
+		return display.Yellow
+	}
+	return display.Plain
+}
+
+func (p *page) rhythm(r transport.Rhythm, now time.Time) {
+	if r.Hours == nil {
+		p.answer(display.Plain, "Busy", "no busy hours: "+r.Reason)
+		return
+	}
+	p.answer(display.Plain, "Busy", hourRuns(*r.Hours, '1')+"; idle "+hourRuns(*r.Hours, '0'))
+	if r.QuietFrom != nil && r.QuietUntil != nil {
+		p.answer(display.Plain, "Quiet window", display.When(*r.QuietFrom, now)+" to "+display.When(*r.QuietUntil, now))
+	}
+}
+
+// hourRuns lists the runs of hours that have a mark, joined across midnight.
+func hourRuns(hours string, mark byte) string {
+	var runs []string
+	marked := func(hour int) bool { return hours[hour%len(hours)] == mark }
+	for from := range len(hours) {
+		if marked(from) && !marked(from+len(hours)-1) {
+			to := from
+			for marked(to) {
+				to++
+			}
+			runs = append(runs, fmt.Sprintf("%02d:00–%02d:00", from, (to-1)%len(hours)+1))
+		}
+	}
+	switch {
+	case len(runs) > 0:
+		return strings.Join(runs, ", ")
+	case marked(0):
+		return "all day"
+	}
+	return "never"
+}
+
+// answer writes a label and its text, wrapped to the page.
+func (p *page) answer(style display.Style, label, text string) {
+	const indent = 14
+	for _, line := range display.Wrap(text, max(30, p.width-indent)) {
+		p.WriteString(display.Bold.Paint(label, p.colour) + strings.Repeat(" ", indent-len(label)))
+		p.line(style, "%s", line)
+		label = ""
+	}
+}
+
+// sampled says when the newest sample was taken, and how long ago.
+func sampled(at time.Time) string {
+	return fmt.Sprintf("%s, %s ago", display.Stamp(at.Local()), display.Span(time.Since(at)))
+}

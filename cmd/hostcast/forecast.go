@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"hostcast/agent"
+	"hostcast/internal/backtest"
+	"hostcast/internal/report"
+	"hostcast/internal/trace"
+	"hostcast/model/catalog"
+)
+
+func forecastCommand() command {
+	return command{
+		name: "forecast", operand: "[FILE]",
+		summary: "Chart one series' forecast, and say what it rests on",
+		about: `Without FILE it shows what this host forecasts now; a flag that changes the
+model or the capacity replays the host's history instead. FILE is CSV or TSV, a
+Grafana export, the output of sadf -d or a Prometheus range query; "-" is
+standard input.
+
+Models: ` + strings.Join(catalog.Names(), ", "),
+		examples: []string{
+			"hostcast forecast",
+			"hostcast forecast --column /var",
+			"hostcast forecast testdata/synthetic-web.csv --column mem",
+			"hostcast forecast disk.csv --column used_gb --capacity 500",
+			"sadf -d -- -u | hostcast forecast - --json",
+		},
+		define: func(flags *pflag.FlagSet) action {
+			var f forecaster
+			asJSON := flags.Bool("json", false, "print the forecast as JSON, with every step")
+			flags.StringVar(&f.model, "model", "", "`name` of the model (default: auto, or what the config sets)")
+			span(flags, &f.horizon, "horizon", horizonUsage)
+			f.source.define(flags)
+			return func(ctx context.Context, con console, path string) error {
+				forecast := f.replayed
+				if path == "" && !slices.ContainsFunc(replayFlags, flags.Changed) {
+					forecast = f.published
+				}
+				detail, zone, err := forecast(ctx, con, path)
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return printJSON(con, detail)
+				}
+				return printForecast(con, path, detail, zone)
+			}
+		},
+	}
+}
+
+// replayFlags ask for something else than the daemon has worked out.
+var replayFlags = []string{"model", "size", "blend", "seed", "capacity", "warn-within", "critical-within", "horizon"}
+
+type forecaster struct {
+	source  sourceFlags
+	model   string
+	horizon time.Duration
+}
+
+func (f *forecaster) published(_ context.Context, _ console, path string) (detail report.Detail, zone *time.Location, err error) {
+	if err := f.source.check(path); err != nil {
+		return detail, nil, err
+	}
+	local, err := f.source.host.local()
+	if err != nil {
+		return detail, nil, err
+	}
+	name, err := hostSeries(local, f.source.column)
+	if err != nil {
+		return detail, nil, err
+	}
+	detail, err = local.Forecast(name)
+	return detail, time.Local, err
+}
+
+// hostSeries returns the name of the host's series that a user means.
+func hostSeries(local agent.Local, wanted string) (string, error) {
+	status, err := local.Status()
+	if err != nil {
+		return "", err
+	}
+	if len(status.Series) == 0 {
+		return "", errNoSamples
+	}
+	var names []string
+	for _, f := range status.Series {
+		names = append(names, f.Series)
+	}
+	return trace.Choose(names, wanted)
+}
+
+func (f *forecaster) replayed(ctx context.Context, con console, path string) (detail report.Detail, zone *time.Location, err error) {
+	subject, err := f.source.open(ctx, con, path)
+	if err != nil {
+		return detail, nil, err
+	}
+	choices, err := f.source.choices(subject, strings.Fields(f.model))
+	if err != nil {
+		return detail, nil, err
+	}
+	plan, err := subject.Latest(f.horizon)
+	if err != nil {
+		return detail, nil, err
+	}
+	results, err := replayAll(ctx, con, subject, choices[:1], backtest.Job{Plan: plan})
+	if err != nil {
+		return detail, nil, err
+	}
+	r, _ := results[0].Engine.Report(subject.Series)
+	detail = report.Detailed(subject.Host, r)
+	r.Steps = results[0].Forecasts[0].Steps // the rest stays as the daemon would publish it
+	detail.Steps = report.Detailed(subject.Host, r).Steps
+	return detail, subject.Options.Clock.Zone, nil
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hostcast/internal/chart"
+	"hostcast/internal/display"
+	"hostcast/internal/metric"
+	"hostcast/internal/report"
+	"hostcast/model"
+	"hostcast/model/catalog"
+	"hostcast/transport"
+)
+
+func printForecast(con console, path string, d report.Detail, zone *time.Location) error {
+	page, answers, now := con.newPage(), con.newPage(), d.MadeAt.In(zone)
+	answers.outlook(d, now)
+	answers.trust(d)
+
+	when := display.Stamp(now)
+	if path == "" {
+		when = sampled(now)
+	}
+	page.line(display.Bold, "%s %s, as of %s", display.Series(d.Series), origin(path), when)
+	c := chart.Chart{
+		History: d.History, Now: now, Step: time.Duration(d.StepS) * time.Second, Unit: metric.Unit(d.Unit), Colour: page.colour,
+		Width: min(page.width, 160), Height: min(page.height-strings.Count(answers.String(), "\n")-3, 19),
+	}
+	for _, s := range d.Steps {
+		c.Forecast = append(c.Forecast, model.Quantiles{s.P05, s.P10, s.P50, s.P90, s.P95})
+	}
+	c.Forecast = c.Forecast[:min(len(c.Forecast), max(len(c.Forecast)/12, 6*len(c.History)))] // a young history stays visible
+	page.WriteString(c.String() + "\n" + answers.String())
+	return page.print()
+}
+
+// outlook says what will happen.
+func (p *page) outlook(d report.Detail, now time.Time) {
+	unit, step := metric.Unit(d.Unit), time.Duration(d.StepS)*time.Second
+	clock := model.Clock{Step: step}
+	lead := func(steps int) string { return display.Span(time.Duration(steps) * step) }
+	switch {
+	case d.Current == nil:
+		p.answer(display.Plain, "Now", "unknown: "+d.Reason)
+	case d.Unusual:
+		p.answer(display.Yellow, "Now", display.Value(*d.Current, unit)+", which is UNUSUAL: it has stayed far outside its forecast")
+	default:
+		p.answer(display.Plain, "Now", display.Value(*d.Current, unit)+", nothing unusual")
+	}
+	hour, day := clock.Steps(time.Hour), clock.Steps(model.Day)
+	for _, steps := range slices.Compact([]int{min(hour, len(d.Steps)), len(d.Steps)}) {
+		s := d.Steps[steps-1]
+		p.answer(display.Plain, "In "+lead(steps), fmt.Sprintf("%s (90%% interval %s)", display.Value(s.P50, unit), display.Range(s.P05, s.P95, unit)))
+	}
+	peak := func(peak transport.Peak, steps int) string {
+		return fmt.Sprintf("%s within %s (at most %s)", display.Value(peak.Expected, unit), lead(steps), display.Value(peak.Upper, unit))
+	}
+	peaks := peak(d.Peak.Day, day)
+	if hour < day {
+		peaks = peak(d.Peak.Hour, hour) + ", " + peaks
+	}
+	p.answer(display.Plain, "Peak", peaks)
+	if d.Full != nil {
+		p.answer(alertStyle(transport.Forecast{Full: d.Full}), "Full", fullAnswer(d.Full, now))
+	}
+	p.rhythm(d.Rhythm, now)
+}
+
+// trust says how far to believe it, and why it says so.
+func (p *page) trust(d report.Detail) {
+	if d.WarmingUp {
+		p.answer(display.Yellow, "Warming up", "there is little history yet, so the forecast is rough")
+	}
+	if a := d.Accuracy; a.ErrorRatio != nil && a.Cover80 != nil && a.Cover90 != nil {
+		p.answer(display.Plain, "Track record", fmt.Sprintf("%.2f of the last value's error; the 80%% interval held %s, the 90%% interval %s",
+			*a.ErrorRatio, display.Share(*a.Cover80), display.Share(*a.Cover90)))
+	} else {
+		p.answer(display.Plain, "Track record", "none yet: "+a.Reason)
+	}
+	name := d.Model
+	if name == "" {
+		name = catalog.Default
+	}
+	switch from := d.AutoFromS; {
+	case from == nil:
+	case *from == 0:
+		name += " is still training, so auto gives all of this forecast"
+	default:
+		name += " for the first " + display.Span(time.Duration(*from)*time.Second) + ", then auto"
+	}
+	class := "; the class is " + d.Class
+	if d.Why.DTW != nil && d.Why.CV != nil {
+		class += fmt.Sprintf(" (DTW %s, CV %s)", display.Number(*d.Why.DTW), display.Number(*d.Why.CV))
+	}
+	p.answer(display.Plain, "Model", name+class)
+	if len(d.Why.NextHour) > 0 {
+		p.answer(display.Plain, "Experts", "next hour: "+experts(d.Why.NextHour))
+		p.answer(display.Plain, "", "next day: "+experts(d.Why.NextDay))
+	}
+	if len(d.Why.Metrics) > 0 {
+		p.answer(display.Plain, "Learns from", seriesList(d.Why.Metrics))
+	}
+}
+
+func experts(shares []report.Share) string {
+	var parts []string
+	for _, share := range shares[:min(3, len(shares))] {
+		parts = append(parts, share.Expert+" "+display.Share(share.Weight))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func seriesList(names []string) string {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = display.Series(name)
+	}
+	return strings.Join(shown, ", ")
+}
