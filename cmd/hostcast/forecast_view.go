@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,18 +56,21 @@ func (p *page) outlook(d report.Detail, now time.Time) {
 		s := d.Steps[steps-1]
 		p.answer(display.Plain, "In "+lead(steps), fmt.Sprintf("%s (90%% interval %s)", display.Value(s.P50, unit), display.Range(s.P05, s.P95, unit)))
 	}
-	peak := func(peak transport.Peak, steps int) string {
-		return fmt.Sprintf("%s within %s (at most %s)", display.Value(peak.Expected, unit), lead(steps), display.Value(peak.Upper, unit))
+	peak := func(label string, peak transport.Peak, steps int) {
+		p.answer(display.Plain, label, fmt.Sprintf("%s within %s (at most %s)", display.Value(peak.Expected, unit), lead(steps), display.Value(peak.Upper, unit)))
 	}
-	peaks := peak(d.Peak.Day, day)
 	if hour < day {
-		peaks = peak(d.Peak.Hour, hour) + ", " + peaks
+		peak("Peak", d.Peak.Hour, hour)
+		peak("", d.Peak.Day, day)
+	} else {
+		peak("Peak", d.Peak.Day, day)
 	}
-	p.answer(display.Plain, "Peak", peaks)
 	if d.Full != nil {
 		p.answer(alertStyle(transport.Forecast{Full: d.Full}), "Full", fullAnswer(d.Full, now))
 	}
-	p.rhythm(d.Rhythm, now)
+	if family, _ := metric.Split(d.Series); family != metric.Disk && family != metric.Inodes { // fuller is not busier
+		p.rhythm(d.Rhythm, now)
+	}
 }
 
 // trust says how far to believe it, and why it says so.
@@ -80,10 +84,7 @@ func (p *page) trust(d report.Detail) {
 	} else {
 		p.answer(display.Plain, "Track record", "none yet: "+a.Reason)
 	}
-	name := d.Model
-	if name == "" {
-		name = catalog.Default
-	}
+	name := cmp.Or(d.Model, catalog.Default)
 	switch from := d.AutoFromS; {
 	case from == nil:
 	case *from == 0:
@@ -108,7 +109,9 @@ func (p *page) trust(d report.Detail) {
 func experts(shares []report.Share) string {
 	var parts []string
 	for _, share := range shares[:min(3, len(shares))] {
-		parts = append(parts, share.Expert+" "+display.Share(share.Weight))
+		if share.Weight >= 0.005 {
+			parts = append(parts, share.Expert+" "+display.Share(share.Weight))
+		}
 	}
 	return strings.Join(parts, ", ")
 }
