@@ -60,7 +60,7 @@ func (r route) echo(ctx context.Context, to address, topic string) (time.Duratio
 	}
 
 	switch err := c.subscribe(ctx, 0, topic); {
-	case errors.Is(err, errRefused):
+	case errors.Is(err, errDenied):
 		return 0, denied("it refused the subscription")
 	case err != nil:
 		return 0, diagnose(to, err)

@@ -33,7 +33,8 @@ var defaultTiming = timing{
 
 var (
 	errNoAnswer = errors.New("no answer in time")
-	errRefused  = errors.New("the broker refused a subscription")
+	errUnsent   = errors.New("cannot publish")
+	errDenied   = errors.New("the broker refused a subscription")
 )
 
 // client is what one user of a route brings to each of its connections.
@@ -150,12 +151,19 @@ func (c *conn) await(ctx context.Context, token mqtt.Token) error {
 
 // publish sends at QoS 1, and succeeds only on the broker's PUBACK.
 func (c *conn) publish(ctx context.Context, topic string, body []byte) error {
-	return c.await(ctx, c.paho.Publish(topic, 1, false, body))
+	return c.send(ctx, topic, false, body)
 }
 
 // retain is publish for a retained message. An empty body clears the topic.
 func (c *conn) retain(ctx context.Context, topic string, body []byte) error {
-	return c.await(ctx, c.paho.Publish(topic, 1, true, body))
+	return c.send(ctx, topic, true, body)
+}
+
+func (c *conn) send(ctx context.Context, topic string, retained bool, body []byte) error {
+	if err := c.await(ctx, c.paho.Publish(topic, 1, retained, body)); err != nil {
+		return fmt.Errorf("%w to %s: %w", errUnsent, topic, err)
+	}
+	return nil
 }
 
 func (c *conn) subscribe(ctx context.Context, qos byte, filters ...string) error {
@@ -169,7 +177,7 @@ func (c *conn) subscribe(ctx context.Context, qos byte, filters ...string) error
 	}
 	for filter, granted := range token.(*mqtt.SubscribeToken).Result() {
 		if granted > 2 {
-			return fmt.Errorf("%w to %s: let this user read it in the broker's ACL", errRefused, filter)
+			return fmt.Errorf("%w to %s: let this user read it in the broker's ACL", errDenied, filter)
 		}
 	}
 	return nil

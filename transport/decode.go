@@ -98,21 +98,29 @@ type payload interface {
 // decode checks the series only if it is given one.
 func decode[T payload](body []byte, host, series string) (T, error) {
 	var message T
-	// Unmarshal goes on after a field of the wrong type, so the version of a
-	// message with another layout is still known.
 	err := json.Unmarshal(body, &message)
 	version, itsHost, itsSeries := message.origin()
+	if err != nil {
+		version = versionOf(body) // another version may have another layout
+	}
 	switch {
-	case err != nil && (version == 0 || version == Version):
+	case version != Version && version != 0:
+		return message, fmt.Errorf("%w %d", errVersion, version)
+	case err != nil:
 		return message, err
 	case version == 0:
 		return message, errors.New(`"v" is missing`)
-	case version != Version:
-		return message, fmt.Errorf("%w %d", errVersion, version)
 	case itsHost != host || series != "" && itsSeries != series:
 		return message, errMismatch
 	}
 	return message, message.validate()
+}
+
+// versionOf is 0 if the payload states none.
+func versionOf(body []byte) int {
+	var header struct{ V int }
+	_ = json.Unmarshal(body, &header)
+	return header.V
 }
 
 func (f Forecast) origin() (int, string, string) { return f.Version, f.Host, f.Series }

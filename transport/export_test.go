@@ -1,6 +1,11 @@
 package transport
 
-import "time"
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+)
 
 // Tests wait for real brokers, so the pauses between attempts are cut short.
 func init() {
@@ -18,7 +23,28 @@ func Deliver(h Handler, topic string, body []byte) {
 	topics{DefaultPrefix}.deliver(h.complete(), topic, body)
 }
 
+// Summary returns the payload of the summary topic.
+func Summary(host string, forecasts []Forecast) ([]byte, error) {
+	return json.Marshal(summarize(host, forecasts))
+}
+
+// Addresses returns them as they are dialled and shown.
+func Addresses(b Broker) string {
+	r, _ := newRoute(b)
+	return fmt.Sprint(r.addresses)
+}
+
+// ImpatientCheck is Check with a short wait for silence.
+func ImpatientCheck(ctx context.Context, b Broker, host string) Probe {
+	r, _ := newRoute(b)
+	r.timing.answer = 500 * time.Millisecond
+	return r.check(ctx, host)[0]
+}
+
+const MaxPacket = maxPacket
+
 var (
+	Clip   = clip
 	Due    = due
 	Offset = offset
 )

@@ -57,7 +57,7 @@ func (r route) forget(ctx context.Context, to address, host string) (Forgotten, 
 		err := c.replay(ctx, r.topics.of(host, "#"))
 		if err == nil {
 			// Where Home Assistant is not in use, its topics may well be closed to us.
-			if err = c.replay(ctx, r.topics.hassConfig(host)); errors.Is(err, errRefused) {
+			if err = c.replay(ctx, r.topics.hassConfig(host)); errors.Is(err, errDenied) {
 				err = nil
 			}
 		}
@@ -76,7 +76,7 @@ func (r route) forget(ctx context.Context, to address, host string) (Forgotten, 
 	order := slices.DeleteFunc(slices.Clone(found.Topics), func(topic string) bool { return topic == status })
 	for _, topic := range append(order, status) {
 		if err := c.retain(ctx, topic, nil); err != nil {
-			return found, fmt.Errorf("cannot clear %q (%w): check that this user may write it", topic, err)
+			return found, fmt.Errorf("%w: check that this user may write it", err)
 		}
 	}
 	left, err := look()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"syscall"
 	"time"
 )
 
@@ -20,10 +21,10 @@ type Link struct {
 const (
 	// Two clients with one ID evict each other. That shows as a row of
 	// connections that are accepted, and then closed before they count as stable.
-	cloneDrops = 3
-	stable     = 15 * time.Minute
+	suspectDrops = 3
+	stable       = 15 * time.Minute
 	// Each new connection resends everything, so clones take turns slowly.
-	maxClonePause = 10 * time.Minute
+	maxDropPause = 5 * time.Minute
 )
 
 // linker keeps one client connected for ever.
@@ -52,8 +53,7 @@ func (l *linker) run(ctx context.Context) {
 			pause = backoff(l.timing.retry, failures, l.timing.maxRetry)
 			failures++
 		} else {
-			l.use(ctx, c)
-			pause, failures = backoff(l.timing.retry, l.drops, maxClonePause), 0
+			pause, failures = l.use(ctx, c), 0
 		}
 		select {
 		case <-ctx.Done():
@@ -82,7 +82,8 @@ func (l *linker) connect(ctx context.Context) *conn {
 	return nil
 }
 
-func (l *linker) use(ctx context.Context, c *conn) {
+// use serves a connection to its end, and returns the pause before the next.
+func (l *linker) use(ctx context.Context, c *conn) (pause time.Duration) {
 	to, began := l.addresses[l.last], time.Now()
 	l.log.Info("connected to the broker", "broker", to.String())
 	clear(l.logged)
@@ -91,26 +92,37 @@ func (l *linker) use(ctx context.Context, c *conn) {
 	c.abort()
 	if ctx.Err() != nil {
 		l.set(false, to, "")
-		return
+		return 0
 	}
 
-	l.first = 0
 	if time.Since(began) > stable {
 		l.drops = 0
 	}
-	problem := fmt.Sprintf("the connection ended (%v): reconnecting", err)
-	switch {
-	case errors.Is(err, errRefused):
-		problem = err.Error()
-		l.first, l.drops = l.last+1, cloneDrops
-	case timedOut(err):
-		l.first, l.drops = l.last+1, 0 // a broker that hangs may well accept us again
-	default:
-		if l.drops++; l.drops >= cloneDrops {
-			problem = "the broker keeps closing the connection: " + l.dropped
-		}
-	}
+	l.drops++
+	problem, pause := l.judge(err)
 	l.down(to, "lost the broker", problem)
+	return pause
+}
+
+// judge says why a connection ended, and how long to pause. It moves on from a
+// broker that would probably accept us again, only to fail in the same way.
+func (l *linker) judge(err error) (problem string, pause time.Duration) {
+	problem = fmt.Sprintf("the connection ended (%v): reconnecting", err)
+	longest := l.timing.maxRetry
+	l.first = 0
+	switch {
+	case errors.Is(err, errDenied):
+		l.first, problem = l.last+1, err.Error()
+	case timedOut(err):
+		l.first, l.drops = l.last+1, 0
+	case l.drops < suspectDrops:
+	case errors.Is(err, errUnsent):
+		l.first, longest = l.last+1, maxDropPause
+		problem = fmt.Sprintf("the broker keeps closing the connection (%v): check its ACL and its limit on message size", err)
+	case !errors.Is(err, syscall.ECONNRESET): // a reset is more likely the network's doing
+		problem, longest = "the broker keeps closing the connection: "+l.dropped, maxDropPause
+	}
+	return problem, backoff(l.timing.retry, l.drops, longest)
 }
 
 func (l *linker) down(to address, what, problem string) {

@@ -94,7 +94,7 @@ func (s *session) greet(ctx context.Context) error {
 
 func (s *session) watchHass(ctx context.Context) error {
 	err := s.conn.subscribe(ctx, 0, hassStatusTopic)
-	if errors.Is(err, errRefused) {
+	if errors.Is(err, errDenied) {
 		s.log.Info("Home Assistant's restarts go unnoticed; it will read the retained config", "reason", err)
 		return nil
 	}

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strings"
@@ -30,9 +31,12 @@ type Handler struct {
 }
 
 const (
-	// batchHosts keeps one replay under Mosquitto's default queue of 1,000
-	// messages, even if each host has 64 series.
-	batchHosts = 15
+	// replayHosts keeps what is on its way under Mosquitto's default queue of
+	// 1,000 messages, even if each host has 64 series.
+	replayHosts = 15
+	// Overlapping batches keep the line busy. One alone would end in a wait for
+	// TCP's delayed acknowledgement each time.
+	replayLanes = 3
 	// MaxHosts bounds the hosts that a subscriber follows one by one.
 	MaxHosts = 250_000
 	// The replay pauses at the first backlog, and reading at the second.
@@ -143,22 +147,19 @@ func (s *subscriber) serve(ctx context.Context, c *conn) error {
 		return err
 	}
 	s.widenIfSmall()
+	if err := s.catchUp(ctx, c); err != nil {
+		return err
+	}
 
 	// Paho may still be handing over the last messages of a replay, and some
 	// brokers send them late, so the end is taken to be a little after it.
-	var synced <-chan time.Time
-	for first := true; ; first = false {
-		for batch := s.nextBatch(); len(batch) > 0; batch = s.nextBatch() {
-			s.inbox.waitBelow(replayBacklog)
-			if err := c.replay(ctx, batch...); err != nil {
-				return err
-			}
-		}
-		if first {
-			synced = time.After(c.timing.quiet)
-		}
+	synced := time.After(c.timing.quiet)
+	for {
 		select {
 		case <-s.arrived:
+			if err := s.catchUp(ctx, c); err != nil {
+				return err
+			}
 		case <-synced:
 			s.inbox.add(0, s.handler.Synced)
 		case <-c.alive.Done():
@@ -169,12 +170,32 @@ func (s *subscriber) serve(ctx context.Context, c *conn) error {
 	}
 }
 
-// widenIfSmall uses one filter for a fleet whose replay fits in one batch. Hosts
+// catchUp subscribes to the hosts that are waiting.
+func (s *subscriber) catchUp(ctx context.Context, c *conn) error {
+	var lanes sync.WaitGroup
+	var errs [replayLanes]error
+	for lane := range errs {
+		lanes.Go(func() {
+			for errs[lane] == nil {
+				s.inbox.waitBelow(replayBacklog)
+				batch := s.nextBatch()
+				if len(batch) == 0 {
+					return
+				}
+				errs[lane] = c.replay(ctx, batch...)
+			}
+		})
+	}
+	lanes.Wait()
+	return cmp.Or(errs[:]...)
+}
+
+// widenIfSmall uses one filter for a fleet whose replay fits in the queue. Hosts
 // that join later need no replay, so it serves however large the fleet grows.
 func (s *subscriber) widenIfSmall() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.known) <= batchHosts {
+	if len(s.known) <= replayHosts {
 		s.known, s.waiting = nil, []string{s.topics.all(forecastTopic + "+")}
 	}
 }
@@ -182,7 +203,7 @@ func (s *subscriber) widenIfSmall() {
 func (s *subscriber) nextBatch() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	n := min(len(s.waiting), batchHosts)
+	n := min(len(s.waiting), replayHosts/replayLanes)
 	batch := s.waiting[:n:n]
 	s.waiting = s.waiting[n:]
 	return batch

@@ -45,7 +45,7 @@ func summarize(host string, forecasts []Forecast) summary {
 	for _, f := range forecasts {
 		key := SummaryKey(f.Series)
 		var inAnHour, peakHour, peakDay *float64
-		if i, ok := f.Curve.at(3600); ok && !f.Absent {
+		if i, ok := f.Curve.at(hourS(f.StepS)); ok && !f.Absent {
 			inAnHour, peakHour, peakDay = &f.Curve.P50[i], &f.Peak.Hour.Expected, &f.Peak.Day.Expected
 		}
 		put(s, key, f.Current)
@@ -79,6 +79,15 @@ func summarize(host string, forecasts []Forecast) summary {
 	put(s, "quiet_from", rhythm.QuietFrom)
 	put(s, "quiet_until", rhythm.QuietUntil)
 	return s
+}
+
+// hourS is what a forecast calls an hour: under a minute, time is counted in
+// steps, as many as at five minutes.
+func hourS(stepS int64) int64 {
+	if stepS < 60 {
+		return 12 * stepS
+	}
+	return 3600
 }
 
 func secondsUntil(t *time.Time, now time.Time) *int64 {
