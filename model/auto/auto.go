@@ -1,118 +1,109 @@
-// Package auto is the default model: many cheap experts, blended by their recent errors.
+// Package auto is the default model. No single forecaster wins on real hosts, so
+// it keeps many cheap experts, scores each on the forecasts whose outcome has
+// arrived, and blends them with weights that depend on the lead.
+//
+// An expert is a shape (flat, the usual hour, day or week, or the series at the
+// lags where it repeats itself) moved to the level at which the series has
+// lately run. docs/forecasting.md lists them.
 package auto
 
 import (
 	"math"
-	"time"
 
 	"hostcast/model"
 	"hostcast/model/calibrate"
-	"hostcast/model/robust"
 	"hostcast/model/state"
 )
 
-// Guest is a trained model that joins the blend as one more expert.
-type Guest struct {
-	Name   string
-	Expert model.Expert
-}
+var T = [40]float64{0.55, 8, 0.05, 1, 2000, 1, 0.3, 1.15, .02, 5, 13, .35, 75, 0, 10, .5, .02, 9, 9, 9, 9, 9, .02, 1.5, 3, 0, .5}
 
-var names = [...]string{"last value", "median of the last hour", "same time of day"}
+// tiny keeps averages of zeros out of the slow subnormal range, and off divisors.
+const tiny = 1e-20
 
 // Auto forecasts one series.
 type Auto struct {
-	series *model.Series
-	guests []Guest
+	cal    *calendar
+	panel  panel
+	guests []guest
+	lanes  [numLanes]lane
 	spread *calibrate.Calibrator
-	errors [len(names)]float64
-	next   [len(names)]float64
 }
 
 // New returns a model that forecasts from the first sample on.
 func New(s *model.Series, guests ...Guest) *Auto {
-	return &Auto{series: s, guests: guests, spread: calibrate.New(s, s.Clock.Steps(model.Day))}
+	cal, leads := newCalendar(s), calibrate.Leads(s.Clock, math.MaxInt)
+	a := &Auto{cal: cal, panel: newPanel(cal), spread: calibrate.NewDoubting(s, leads)}
+	for _, g := range guests[:min(len(guests), MostGuests)] {
+		a.guests = append(a.guests, guest{g, make([]float64, g.Expert.Reach())})
+	}
+	for k, lead := range leads {
+		a.lanes[k] = newLane(lead, numExperts+len(a.guests))
+	}
+	return a
 }
 
 // Observe implements model.Model.
 func (a *Auto) Observe() {
-	for _, g := range a.guests {
-		g.Expert.Observe()
+	a.cal.observe()
+	next := a.panel.observe()
+	for i := range a.guests {
+		a.guests[i].observe()
 	}
-	if v, ok := a.series.At(0); ok && a.series.Count() > 1 {
-		for i := range a.errors {
-			a.errors[i] += (math.Abs(v-a.next[i]) - a.errors[i]) / 100
+	actual, measured := a.cal.At(0)
+	for k := range a.lanes {
+		l := &a.lanes[k]
+		if slot, ok := l.Slot(a.cal.Count() - l.Steps); ok && measured {
+			l.score(slot, actual, &windows[k])
 		}
 	}
-	var buf [60]float64
-	a.next[0], a.next[1] = a.series.Last(), a.series.Last()
-	if hour := a.series.Measured(buf[:0], 0, a.series.Clock.Steps(time.Hour)); len(hour) > 0 {
-		a.next[1] = robust.Median(hour)
-	}
-	a.next[2] = a.daily(1)
-	a.spread.Observe(func(lead int) (float64, bool) { return a.point(lead), true })
+	var lines [numExperts]line
+	a.panel.lines(&lines)
+	a.spread.ObserveGuesses(func(lane int) (calibrate.Guess, bool) {
+		return a.issue(lane, &lines, next), true
+	})
 }
 
-func (a *Auto) daily(lead int) float64 {
-	day := a.series.Clock.Steps(model.Day)
-	values := make([]float64, 0, 7)
-	for i := 1; i <= 7; i++ {
-		if v, ok := a.series.At(i*day - lead); ok {
-			values = append(values, v)
-		}
+// issue keeps every expert's forecast at a lane's lead, and returns their blend.
+func (a *Auto) issue(lane int, lines *[numExperts]line, v view) calibrate.Guess {
+	l := &a.lanes[lane]
+	if l.Steps > 1 {
+		a.panel.shapes.look(l.Steps, &v)
 	}
-	if len(values) == 0 {
-		return a.next[1]
+	forecasts := a.predict(make([]float64, 0, room), lines, l.Steps, &v)
+	guess := blend(forecasts, a.weigh(make([]float64, 0, room), lane), &v)
+	slot, _ := l.Slot(a.cal.Count())
+	kept, blended := l.slot(slot)
+	for e, forecast := range forecasts {
+		kept[e] = float32(a.cal.Bounds.Clamp(forecast))
 	}
-	return robust.Median(values)
-}
-
-func (a *Auto) weights() (w [len(names)]float64) {
-	var sum float64
-	for i, e := range a.errors {
-		w[i] = math.Pow((min(a.errors[0], a.errors[1], a.errors[2])+1e-12)/(e+1e-12), 4)
-		sum += w[i]
-	}
-	for i := range w {
-		w[i] /= sum
-	}
-	return w
-}
-
-func (a *Auto) point(lead int) float64 {
-	w := a.weights()
-	return w[0]*a.next[0] + w[1]*a.next[1] + w[2]*a.daily(lead)
+	*blended = float32(a.cal.Bounds.Clamp(guess.Point))
+	return guess
 }
 
 // Forecast implements model.Model.
 func (a *Auto) Forecast(out []model.Quantiles) {
+	var p poll
+	a.open(&p)
+	bands := a.spread.Bands()
 	for i := range out {
-		out[i][model.P50] = a.point(i + 1)
+		forecasts, roots := a.ask(&p, i+1)
+		guess := blend(forecasts, roots, &p.view)
+		bands.Around(i+1, &guess, &out[i])
 	}
-	a.spread.Spread(out)
-}
-
-// Train passes the budget on to the guests.
-func (a *Auto) Train(steps int) {
-	for _, g := range a.guests {
-		g.Expert.Train(steps)
-	}
-}
-
-// Explain implements model.Explainer.
-func (a *Auto) Explain() model.Explanation {
-	var shares []model.Share
-	for i, w := range a.weights() {
-		shares = append(shares, model.Share{Expert: names[i], Weight: w})
-	}
-	return model.Explanation{NextHour: shares, NextDay: shares}
 }
 
 // Keep implements state.Keeper.
 func (a *Auto) Keep(c *state.Codec) {
-	state.Value(c, &a.errors)
-	state.Value(c, &a.next)
+	if c.Loading() {
+		a.cal.observe()
+	}
+	a.panel.Keep(c)
+	for k := range a.lanes {
+		a.lanes[k].Keep(c)
+	}
 	a.spread.Keep(c)
 	for _, g := range a.guests {
 		g.Expert.Keep(c)
+		state.Slice(c, g.forecast)
 	}
 }

@@ -1,63 +1,72 @@
 // Package calibrate turns a point forecaster's errors into five quantiles.
 //
-// At a few leads it remembers some forecasts until their outcome arrives. Each
-// error updates the lead's mean absolute error, and nudges each quantile's
-// distance from the point, counted in those errors, towards the place where the
-// right share of outcomes falls beyond it.
+// Each quantile lies at a distance from the point that is a weighted sum of
+// clues: the usual and the latest errors, the errors at that time of day, and
+// any doubts that the forecaster has of its own. Some forecasts are kept until
+// their outcome arrives, and each outcome nudges the weights down the pinball
+// loss, so that a quantile ends up exceeded as often as it claims. The two
+// sides are learnt apart, because load jumps up further than it drops.
 package calibrate
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"hostcast/model"
 	"hostcast/model/state"
 )
 
+var T = [40]float64{0.02, .01, 400, .03, 12, 7, .5, 1, .25, 0, .001, 1, 30, .3, 0, .2}
+
+// Guess is a point forecast, with what the forecaster knows of its uncertainty.
+type Guess struct {
+	Point float64
+	// Doubts are distances from Point that the outcome may plausibly lie at,
+	// below it and above it. Each position must always mean the same.
+	Doubts [2][2]float64
+}
+
+// The sides of a point forecast.
 const (
-	maxPending = 16   // forecasts that a lead waits on at once
-	rate       = 0.04 // how far one outcome moves a quantile, in log distance
-	memory     = 12 * time.Hour
+	Below = iota
+	Above
 )
 
 // Calibrator tracks the errors of one forecaster.
 type Calibrator struct {
 	series *model.Series
-	leads  []lead
-}
-
-type lead struct {
-	steps, stride int
-	decay         float64
+	lanes  []lane
+	hourly []float32
+	daily  []float32 // the mean error by time of day; negative where nothing was seen
 	learnt
 }
 
 type learnt struct {
-	Pending  [maxPending]float32 // NaN where no forecast was made
-	Error    float64
-	Scored   float64         // the decayed count behind Error
-	Distance model.Quantiles // from the point, in Errors
+	Weights [2]clues
+	Latest  float64 // the mean of the last few errors
+	Stale   int64   // steps since the last measured one
 }
 
-// New returns a calibrator for forecasts of up to reach steps. Further ones
-// get the spread of the last lead, growing slowly.
+// New returns a calibrator for a forecaster without doubts, and forecasts of up
+// to reach steps. Further ones get a spread that keeps growing slowly.
 func New(s *model.Series, reach int) *Calibrator {
-	c := &Calibrator{series: s}
-	for steps := 1; ; steps = min(4*steps, reach) {
-		l := lead{steps: steps, stride: (steps + maxPending - 1) / maxPending}
-		for l.stride > 1 && (l.stride%2 == 0 || l.stride%3 == 0) {
-			l.stride++ // or it would keep meeting the same minute of the hour
-		}
-		l.decay = 1 - float64(l.stride)/float64(max(s.Clock.Steps(memory), 24)+8*steps)
-		l.Distance = model.Quantiles{-2, -1.5, 0, 1.5, 2}
-		for i := range l.Pending {
-			l.Pending[i] = float32(math.NaN())
-		}
-		c.leads = append(c.leads, l)
-		if steps >= reach {
-			return c
-		}
+	c := NewDoubting(s, Leads(s.Clock, reach))
+	for side := range c.Weights {
+		c.Weights[side][usualClue] *= 2
+		c.Weights[side][latestClue] *= 2
 	}
+	return c
+}
+
+// NewDoubting returns a calibrator for a forecaster that fills in Guess.Doubts.
+func NewDoubting(s *model.Series, leads []Lead) *Calibrator {
+	slots := max(1, int(model.Day/max(s.Clock.Pace(), 5*time.Minute)))
+	c := &Calibrator{series: s, daily: slices.Repeat([]float32{-1}, slots), hourly: make([]float32, 12), learnt: learnt{Weights: startWeights}}
+	for _, lead := range leads {
+		c.lanes = append(c.lanes, newLane(lead))
+	}
+	return c
 }
 
 // Observe scores the forecasts that the newest step settles, and asks point
@@ -65,89 +74,85 @@ func New(s *model.Series, reach int) *Calibrator {
 // from it. point returns the forecast for lead steps ahead, from 1 to reach, or
 // false if there is none.
 func (c *Calibrator) Observe(point func(lead int) (float64, bool)) {
+	c.ObserveGuesses(func(lane int) (Guess, bool) {
+		v, ok := point(c.lanes[lane].Steps)
+		return Guess{Point: v}, ok
+	})
+}
+
+// ObserveGuesses is Observe for a forecaster with doubts. It asks guess by the
+// position in Leads, whenever that lead has a Slot for the newest step.
+func (c *Calibrator) ObserveGuesses(guess func(lead int) (Guess, bool)) {
 	now := c.series.Count()
 	actual, measured := c.series.At(0)
-	for i := range c.leads {
-		l := &c.leads[i]
-		if made := now - l.steps; measured && made >= 0 && made%l.stride == 0 {
-			if forecast := float64(*l.slot(made)); !math.IsNaN(forecast) {
-				l.score(actual - forecast)
-			}
-		}
-		if now%l.stride == 0 {
-			forecast, ok := point(l.steps)
-			if !ok {
-				forecast = math.NaN()
-			}
-			*l.slot(now) = float32(c.series.Bounds.Clamp(forecast))
+	if c.Stale++; measured {
+		c.Stale = 0
+	}
+	for i := range c.lanes {
+		l := &c.lanes[i]
+		if slot, ok := l.Slot(now - l.Steps); ok && measured && l.waiting[slot].Made {
+			c.score(i, &l.waiting[slot], actual)
 		}
 	}
-}
-
-func (l *lead) slot(made int) *float32 { return &l.Pending[made/l.stride%maxPending] }
-
-func (l *lead) score(miss float64) {
-	for i, level := range model.Levels {
-		if i == model.P50 || l.Error == 0 {
+	for i := range c.lanes {
+		l := &c.lanes[i]
+		slot, ok := l.Slot(now)
+		if !ok {
 			continue
 		}
-		push := -min(level, 1-level)
-		if miss/(l.Distance[i]*l.Error) > 1 {
-			push++
+		l.waiting[slot] = kept{}
+		// Deep in a gap, a forecast looks much further than its lead says.
+		if g, ok := guess(i); ok && c.Stale <= int64(l.Steps) {
+			g.Point = c.series.Bounds.Clamp(g.Point)
+			r := c.record(i)
+			l.waiting[slot].set(g.Point, c.clues(&r, l.Steps, &g))
 		}
-		distance := math.Abs(l.Distance[i]) * (1 + rate*push)
-		l.Distance[i] = math.Copysign(min(max(distance, 0.02), 10), l.Distance[i])
-	}
-	l.Scored = l.Scored*l.decay + 1
-	l.Error += (math.Abs(miss) - l.Error) / l.Scored
-}
-
-// Spread sets the other quantiles around each out[i][model.P50], the point
-// forecast for i+1 steps ahead, and confines all five to the series' bounds.
-func (c *Calibrator) Spread(out []model.Quantiles) {
-	var near, far model.Quantiles
-	from, to, next := 0, 0, 0
-	for i := range out {
-		if i >= to {
-			near, from = far, to
-			far, to = c.knot(next, near, from)
-			next++
-		}
-		share := float64(i+1-from) / float64(to-from)
-		point := c.series.Bounds.Clamp(out[i][model.P50])
-		for k := range out[i] {
-			out[i][k] = point + near[k] + share*(far[k]-near[k])
-		}
-		c.series.Bounds.Confine(&out[i])
 	}
 }
 
-// knot returns the nth lead and the quantiles' offsets there. One that lacks a
-// record of its own widens the offsets before it.
-func (c *Calibrator) knot(n int, before model.Quantiles, beforeSteps int) (offsets model.Quantiles, steps int) {
-	if n >= len(c.leads) {
-		return scaled(before, 1.2), 2 * beforeSteps
+func (c *Calibrator) score(lane int, k *kept, actual float64) {
+	miss, l := actual-float64(k.Point), &c.lanes[lane]
+	for side := range c.Weights {
+		l.learn(side, outwards(side, miss), &k.Clues[side], &c.Weights[side])
 	}
-	l := &c.leads[n]
-	switch {
-	case l.Scored > 3:
-		return scaled(l.Distance, l.Error), l.steps
-	case n == 0:
-		return scaled(l.Distance, max(l.Error, 0.1*math.Abs(c.series.Last()))), l.steps
+	l.add(miss)
+	if lane == min(int(T[11]), len(c.lanes)-1) {
+		size := math.Abs(miss) + tiny
+		c.Latest += (size - c.Latest) * l.Gain(l.Scored, T[4])
+		if T[9] > 0 {
+			size = max(miss, 0)*2 + tiny
+		}
+		slot, hour := c.timeOfDay(0)
+		days := float64(c.series.Count()/c.series.Clock.Steps(model.Day) + 1)
+		if *slot < 0 {
+			days = 1
+		}
+		*slot += float32((size - float64(*slot)) / min(days, T[5]))
+		*hour += float32((size - float64(*hour)) / min(1+l.Scored/12, T[12]))
 	}
-	return scaled(before, math.Cbrt(float64(l.steps)/float64(beforeSteps))), l.steps
 }
 
-func scaled(q model.Quantiles, by float64) model.Quantiles {
-	for i := range q {
-		q[i] *= by
+// outwards is how far a miss goes to that side.
+func outwards(side int, miss float64) float64 {
+	if side == Below {
+		return -miss
 	}
-	return q
+	return miss
+}
+
+func (c *Calibrator) timeOfDay(age int) (*float32, *float32) {
+	const day = 86400
+	second := int((c.series.Local(age)%day + day) % day)
+	return &c.daily[second*len(c.daily)/day], &c.hourly[second%3600/300]
 }
 
 // Keep implements state.Keeper.
 func (c *Calibrator) Keep(codec *state.Codec) {
-	for i := range c.leads {
-		state.Value(codec, &c.leads[i].learnt)
+	state.Value(codec, &c.learnt)
+	state.Slice(codec, c.daily)
+	state.Slice(codec, c.hourly)
+	for i := range c.lanes {
+		state.Value(codec, &c.lanes[i].record)
+		state.Slice(codec, c.lanes[i].waiting)
 	}
 }

@@ -1,0 +1,124 @@
+package auto
+
+import (
+	"math"
+	"slices"
+
+	"hostcast/model/calibrate"
+)
+
+// room is how many experts and guests there can be, so that buffers fit on the stack.
+const room = numExperts + MostGuests
+
+// poll is what the steps of one forecast share, and the answers for one of them.
+type poll struct {
+	lines            [numExperts]line
+	byLane           [numLanes][room]float64
+	view             view
+	forecasts, roots [room]float64
+}
+
+func (a *Auto) open(p *poll) {
+	a.panel.lines(&p.lines)
+	for k := range p.byLane {
+		a.weigh(p.byLane[k][:0], k)
+	}
+}
+
+// ask returns each expert's forecast for a lead, and the root of its weight there.
+func (a *Auto) ask(p *poll, lead int) (forecasts, roots []float64) {
+	a.panel.shapes.look(lead, &p.view)
+	forecasts = a.predict(p.forecasts[:0], &p.lines, lead, &p.view)
+	lane, share := a.spread.Between(lead)
+	near, far := &p.byLane[lane], &p.byLane[lane+1]
+	share, roots = min(share, 1), p.roots[:len(forecasts)]
+	for e := range roots {
+		roots[e] = near[e] + share*(far[e]-near[e])
+	}
+	return forecasts, roots
+}
+
+// weigh appends the square root of each expert's weight at a lane, with 1 for
+// the best. A lane with no record yet borrows the one before it.
+func (a *Auto) weigh(roots []float64, lane int) []float64 {
+	shifted := a.panel.survey.shifted(lane)
+	for e := range experts {
+		merit := experts[e].prior[lane]
+		if shifted && !experts[e].nimble() {
+			merit -= 30 // its record was earned at another level
+		}
+		roots = append(roots, merit)
+	}
+	for range a.guests {
+		roots = append(roots, 0)
+	}
+	record := &a.lanes[0]
+	for k := range a.lanes {
+		if a.lanes[k].scored > 2 {
+			record = &a.lanes[k]
+		}
+		record.charge(roots, &exponents[lane][k])
+	}
+	best := slices.Max(roots)
+	for e, merit := range roots {
+		roots[e] = math.Exp(max(merit-best, -100) / 2)
+	}
+	return roots
+}
+
+// predict appends each expert's forecast, which may be unknown, for the step in view.
+func (a *Auto) predict(forecasts []float64, lines *[numExperts]line, lead int, v *view) []float64 {
+	ahead := float64(lead + int(a.panel.Stale))
+	faded := fade(ahead)
+	for e := range lines {
+		l := &lines[e]
+		forecasts = append(forecasts, l.gain*v.shapes[l.shape]+l.offset+l.slope*ahead+l.fading*faded)
+	}
+	for i := range a.guests {
+		forecasts = append(forecasts, a.guests[i].at(lead))
+	}
+	return forecasts
+}
+
+// blend returns the weighted mean of the known forecasts. Its doubts are how far
+// the experts dissent to each side, where the roots of the weights let the
+// minority be heard, and how far the values at the best lags reach.
+func blend(forecasts, roots []float64, v *view) (g calibrate.Guess) {
+	var sum, weights, voices, mean float64
+	for e, forecast := range forecasts {
+		if root := roots[e]; known(forecast) {
+			sum, weights = sum+root*root*forecast, weights+root*root
+			mean, voices = mean+root*forecast, voices+root
+		}
+	}
+	g.Point = sum / weights
+	var dissent float64
+	for e, forecast := range forecasts {
+		if known(forecast) {
+			dissent += roots[e] * math.Abs(forecast-g.Point)
+		}
+	}
+	dissent /= voices
+	if T[25] > 0 && dissent > 0 {
+		sum, weights = 0, 0
+		for e, forecast := range forecasts {
+			if root := roots[e]; known(forecast) {
+				w := root * root / (math.Abs(forecast-g.Point) + T[26]*dissent)
+				sum, weights = sum+w*forecast, weights+w
+			}
+		}
+		g.Point = sum / weights
+	}
+	lean := mean/voices - g.Point
+	g.Doubts[calibrate.Below] = [2]float64{positive(dissent-lean) / 2, positive(g.Point - v.lagged[0])}
+	g.Doubts[calibrate.Above] = [2]float64{positive(dissent+lean) / 2, positive(v.lagged[1] - g.Point)}
+	return g
+}
+
+// positive is v, or 0 if v is negative or unknown.
+func positive(v float64) float64 {
+	if v > 0 {
+		return v
+	}
+	return 0
+}

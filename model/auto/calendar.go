@@ -1,0 +1,78 @@
+package auto
+
+import (
+	"math"
+	"time"
+
+	"hostcast/model"
+)
+
+// unknown marks what a shape or an expert cannot say. It never leaves the package.
+var unknown = math.NaN()
+
+func known(v float64) bool { return !math.IsNaN(v) }
+
+// calendar finds a series' earlier values at the same local time.
+type calendar struct {
+	*model.Series
+	pace      int64 // seconds that a step counts for
+	hour, day int   // in whole steps, rounded down so that no phase is skipped
+	// clocksChanged is whether the zone's offset differs anywhere between the
+	// oldest step and tomorrow. Mostly it doesn't, and lags need no correcting.
+	clocksChanged bool
+}
+
+func newCalendar(s *model.Series) *calendar {
+	c := &calendar{Series: s, pace: int64(s.Clock.Pace() / time.Second)}
+	c.hour, c.day = int(c.period(time.Hour)), int(c.period(model.Day))
+	return c
+}
+
+func (c *calendar) observe() { c.clocksChanged = c.slip(-c.day, c.Len()+c.day) != 0 }
+
+// slip is how many seconds the clocks went forward in the lag steps before age.
+func (c *calendar) slip(age, lag int) int64 {
+	return c.Local(age) - c.Local(age+lag) - int64(lag)*c.pace
+}
+
+// before returns the value lag steps before the step of that age. A lag of most
+// of a day or more is counted on the local clock.
+func (c *calendar) before(age, lag int) (float64, bool) {
+	if c.clocksChanged && lag > c.day/2 {
+		lag -= int(c.slip(age, lag) / c.pace)
+	}
+	return c.At(age + lag)
+}
+
+// period is the length of a cycle in steps, which need not be whole.
+func (c *calendar) period(d time.Duration) float64 {
+	return max(1, d.Seconds()/float64(c.pace))
+}
+
+// samePhase appends the measured values at the phase of the step of that age,
+// from the n latest cycles that have reached it.
+func (c *calendar) samePhase(values []float64, age int, period float64, n int) []float64 {
+	first := 0
+	for float64(first)*period+0.5 < float64(-age) {
+		first++
+	}
+	for k := first; k < first+n; k++ {
+		if v, ok := c.before(age, int(float64(k)*period+0.5)); ok {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// phase is a step's place in the local hour and day, counted in steps.
+type phase struct {
+	hour, day int
+	kind      int // of the day: 0 for Monday to Friday, 1 for the weekend
+}
+
+func (c *calendar) phase(age int) phase {
+	const hour, day, week = 3600, 86400, 7 * 86400
+	const sinceMonday = 3 * day // at the start of 1970
+	second := int((c.Local(age)%week + week + sinceMonday) % week)
+	return phase{hour: second % hour * c.hour / hour, day: second % day * c.day / day, kind: second / (5 * day)}
+}

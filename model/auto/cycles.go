@@ -1,0 +1,87 @@
+package auto
+
+import (
+	"slices"
+	"time"
+
+	"hostcast/model"
+)
+
+// cycles holds what is typical of each phase of the local hour and day. It is
+// derived from the history alone, so it is rebuilt instead of saved.
+type cycles struct {
+	cal    *calendar
+	hourly []hourSlot
+	daily  []daySlot
+}
+
+type hourSlot struct {
+	of3, of24 float32 // medians over so many hours
+}
+
+type daySlot struct {
+	of7, of14 float32    // the median and the midmean over so many days
+	smooth    float32    // of14, averaged with its neighbours
+	alike     [2]float32 // the medians of the last 5 weekdays and weekend days
+}
+
+func newCycles(cal *calendar) cycles {
+	none := float32(unknown)
+	return cycles{
+		cal:    cal,
+		hourly: slices.Repeat([]hourSlot{{none, none}}, cal.hour),
+		daily:  slices.Repeat([]daySlot{{none, none, none, [2]float32{none, none}}}, cal.day),
+	}
+}
+
+// rebuild goes back far enough to meet every phase on both kinds of day.
+func (c *cycles) rebuild() {
+	for age := min(c.cal.Len()-1, max(8*c.cal.day, 30)); age >= 0; age-- {
+		c.refresh(age)
+	}
+}
+
+// refresh brings the phase of the step of that age up to that step.
+func (c *cycles) refresh(age int) {
+	buffer := make([]float64, 0, 24)
+	now := c.cal.phase(age)
+
+	hour, period := &c.hourly[now.hour], c.cal.period(time.Hour)
+	hour.of3 = float32(median(c.cal.samePhase(buffer, age, period, 3)))
+	values := c.cal.samePhase(buffer, age, period, 24)
+	hour.of24 = float32(median(values))
+
+	day, period := &c.daily[now.day], c.cal.period(model.Day)
+	day.of7 = float32(median(c.cal.samePhase(buffer, age, period, 7)))
+	values = c.cal.samePhase(buffer, age, period, 14)
+	day.of14 = float32(midmean(values))
+	day.alike[now.kind] = float32(median(c.alike(buffer, age, period, now.kind)))
+	c.smooth(now.day)
+}
+
+// alike appends the values at this time on the last five days of this kind.
+func (c *cycles) alike(values []float64, age int, day float64, kind int) []float64 {
+	for k := 0; k < 20 && len(values) < 5; k++ {
+		lag := int(float64(k)*day + 0.5)
+		if c.cal.phase(age+lag).kind != kind {
+			continue
+		}
+		if v, ok := c.cal.before(age, lag); ok {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// smooth updates the latest slot whose neighbours on both sides are fresh.
+func (c *cycles) smooth(newest int) {
+	width, n := c.cal.hour*int(T[1])/12, len(c.daily)
+	var sum, total float64
+	for i := 0; i <= 2*width; i++ {
+		if v := float64(c.daily[(newest-i+n)%n].of14); known(v) {
+			weight := float64(1 + min(i, 2*width-i))
+			sum, total = sum+weight*v, total+weight
+		}
+	}
+	c.daily[(newest-width+n)%n].smooth = float32(sum / total)
+}

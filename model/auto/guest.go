@@ -1,0 +1,41 @@
+package auto
+
+import "hostcast/model"
+
+// Guest is a trained model that joins the blend as one more expert, for the
+// steps within its reach and from when it is ready.
+type Guest struct {
+	Name   string
+	Expert model.Expert
+}
+
+// MostGuests is how many guests New takes; it ignores any more.
+const MostGuests = 6
+
+type guest struct {
+	Guest
+	forecast []float64 // from the newest step
+}
+
+func (g *guest) observe() {
+	g.Expert.Observe()
+	if !g.Expert.Predict(g.forecast) {
+		for i := range g.forecast {
+			g.forecast[i] = unknown
+		}
+	}
+}
+
+func (g *guest) at(lead int) float64 {
+	if lead > len(g.forecast) {
+		return unknown
+	}
+	return g.forecast[lead-1]
+}
+
+// Train implements model.Trainer: each guest gets the budget.
+func (a *Auto) Train(steps int) {
+	for _, g := range a.guests {
+		g.Expert.Train(steps)
+	}
+}

@@ -1,0 +1,87 @@
+package auto
+
+import (
+	"math"
+
+	"hostcast/model"
+	"hostcast/model/state"
+)
+
+// A shape is a pattern that the series may follow, with a value for each step ahead.
+type shape uint8
+
+const (
+	flat shape = iota
+	hourDetail
+	smoothDay
+	days14
+	weeks3
+	hours24
+	lags9
+	hours3
+	days7
+	daysAlike
+	lags3
+	numShapes
+	numLevelled = hours3 // experts shift only the shapes before this one
+)
+
+// view is what the history says about one step ahead.
+type view struct {
+	shapes [numShapes]float64
+	lagged [2]float64 // the lowest and highest of comparable steps
+}
+
+// shapes works out every shape.
+type shapes struct {
+	cal    *calendar
+	cycles cycles
+	lags   lagSearch
+	week   float64 // in steps
+	// detail is how far each phase of the hour lies from the last hour's
+	// median, and detailError how well that has held.
+	detail      []float64
+	detailError float64
+}
+
+func newShapes(cal *calendar) shapes {
+	return shapes{cal: cal, cycles: newCycles(cal), lags: newLagSearch(cal), week: cal.period(model.Week), detail: make([]float64, cal.hour)}
+}
+
+// observe learns from the newest step; level is the median of the last 12.
+func (s *shapes) observe(level float64) {
+	s.cycles.refresh(0)
+	s.lags.observe()
+	if v, ok := s.cal.At(0); ok {
+		detail := &s.detail[s.cal.phase(0).hour]
+		miss := v - level - *detail
+		s.detailError += (math.Abs(miss) + tiny - s.detailError) / float64(min(288, s.cal.Count()))
+		*detail += T[2] * max(-T[3]*s.detailError, min(miss, T[3]*s.detailError))
+	}
+}
+
+func (s *shapes) look(lead int, v *view) {
+	buffer := make([]float64, 0, bestLags)
+	then := s.cal.phase(-lead)
+	hour, day := &s.cycles.hourly[then.hour], &s.cycles.daily[then.day]
+	v.shapes[flat], v.shapes[hourDetail] = 0, s.detail[then.hour]
+	v.shapes[hours3], v.shapes[hours24] = float64(hour.of3), float64(hour.of24)
+	v.shapes[days7], v.shapes[days14] = float64(day.of7), float64(day.of14)
+	v.shapes[daysAlike] = float64(day.alike[then.kind])
+	v.shapes[smoothDay] = float64(day.smooth) + s.detail[then.hour]
+	v.shapes[weeks3] = median(s.cal.samePhase(buffer, -lead, s.week, 3))
+	lagged := s.lags.values(buffer, lead)
+	v.shapes[lags3] = median(lagged[:min(3, len(lagged))])
+	v.shapes[lags9] = midmean(lagged)
+	low, high := inner(lagged, 10)
+	v.lagged = [2]float64{float64(low), float64(high)}
+}
+
+func (s *shapes) Keep(c *state.Codec) {
+	s.lags.Keep(c)
+	state.Slice(c, s.detail)
+	state.Value(c, &s.detailError)
+	if c.Loading() {
+		s.cycles.rebuild()
+	}
+}

@@ -1,0 +1,77 @@
+package auto
+
+import (
+	"math"
+
+	"hostcast/model/robust"
+)
+
+// survey is the long view of a series: its level, range and slope over the last
+// days, and whether it has left that range.
+type survey struct {
+	Median, Low, High float64
+	Slope             float64 // per step
+	Away              int64   // samples in a row beyond the range; negative below it
+}
+
+func (s *survey) observe(cal *calendar) {
+	if v, ok := cal.At(0); ok && cal.Count() > 24 {
+		margin := T[15]*(s.High-s.Low) + T[16]*math.Abs(s.Median)
+		switch {
+		case v > s.High+margin:
+			s.Away = max(s.Away, 0) + 1
+		case v < s.Low-margin:
+			s.Away = min(s.Away, 0) - 1
+		default:
+			s.Away = 0
+		}
+	}
+	// Every two hours, at a step when the lag search rests.
+	if n := cal.Count(); n%24 == 12 || n <= 24 {
+		s.measureRange(cal)
+		s.measureSlope(cal)
+	}
+}
+
+// shifted reports whether the series has moved to a level that is new to it.
+func (s *survey) shifted(lane int) bool {
+	if s.Away > 0 {
+		return float64(s.Away) >= T[17+lane]
+	}
+	return float64(-s.Away) >= T[21]
+}
+
+func (s *survey) measureRange(cal *calendar) {
+	const samples = 127 // a prime, so that they meet every phase of any cycle
+	values := make([]float64, 0, samples)
+	span := min(cal.Len(), 7*max(cal.day, 4))
+	for i := range samples {
+		if v, ok := cal.At(i * span / samples); ok {
+			values = append(values, v)
+		}
+	}
+	if len(values) == 0 {
+		return
+	}
+	s.Median = robust.Median(values)
+	// A new level stays new for a day, which is what the weights need to learn of it.
+	if away := max(s.Away, -s.Away); away == 0 || away > int64(T[23]*float64(cal.day)) {
+		s.Low, s.High = robust.Quantile(values, T[22]), robust.Quantile(values, 1-T[22])
+	}
+}
+
+// measureSlope takes the median rise from one day to the next, which neither a
+// daily cycle nor a single step disturbs.
+func (s *survey) measureSlope(cal *calendar) {
+	const samples = 61
+	rises := make([]float64, 0, samples)
+	lag := max(1, min(max(cal.day, 7), cal.Len()/3))
+	for i := range samples {
+		age := i * int(T[24]) * lag / samples
+		v, ok := cal.At(age)
+		if before, measured := cal.before(age, lag); ok && measured {
+			rises = append(rises, v-before)
+		}
+	}
+	s.Slope = robust.Median(rises) / float64(lag)
+}

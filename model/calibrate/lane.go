@@ -1,0 +1,111 @@
+package calibrate
+
+import "math"
+
+// tiny keeps averages of zeros out of the slow subnormal range, and off divisors.
+const tiny = 1e-20
+
+// The clues to how far an outcome may fall on one side of the point.
+const (
+	usualClue = iota // the lead's error that one outcome in ten exceeds
+	typicalClue
+	latestClue    // the mean of the last few errors
+	timeOfDayClue // the mean error at that time of day
+	hourClue
+	firstDoubt
+	numClues = firstDoubt + len(Guess{}.Doubts[0])
+)
+
+type clues [numClues]float32
+
+// startWeights were fitted across hosts. Each series moves on from them.
+var startWeights = [2]clues{
+	Below: {0.35, 0.1, 0.06, 0.02, 0.02, 1.1, 0.25},
+	Above: {0.33, 0.05, 0.2, 0.25, 0.05, 2, 0.05},
+}
+
+func (c *clues) dot(weights *clues) float64 {
+	var sum float32
+	for i, v := range c {
+		sum += v * weights[i]
+	}
+	return float64(sum)
+}
+
+// tails are the shares of outcomes beyond the inner and the outer quantile.
+var tails = [2]float64{0.1, 0.05}
+
+// kept is a forecast that waits for its outcome.
+type kept struct {
+	Made  bool
+	Point float32
+	Clues [2]clues
+}
+
+func (k *kept) set(point float64, c [2]clues) { *k = kept{true, float32(point), c} }
+
+// lane is the forecasts of one lead.
+type lane struct {
+	Lead
+	waiting []kept
+	record
+}
+
+// record is what a lead's outcomes have taught.
+type record struct {
+	Scored  float64
+	Root    float64       // the mean square root of the errors, which spikes hardly move
+	Usual   [2]float64    // by side: usualClue
+	Stretch [2][2]float64 // by side: the inner quantile over the weighted clues, and the outer over the inner
+}
+
+func newLane(lead Lead) lane {
+	return lane{Lead: lead, waiting: make([]kept, lead.Slots), record: record{Stretch: [2][2]float64{{1, 1.38}, {1, 1.48}}}}
+}
+
+func (r *record) typical() float64 { return r.Root * r.Root }
+
+// add counts an error into the lead's own clues.
+func (l *lane) add(miss float64) {
+	l.Scored++
+	gain := l.Gain(l.Scored, T[2])
+	l.Root += gain * (math.Sqrt(math.Abs(miss)+tiny) - l.Root)
+	for side := range l.Usual {
+		usual := &l.Usual[side]
+		if l.Scored <= 12 {
+			*usual = 2 * l.typical()
+			continue
+		}
+		push := surprise(outwards(side, miss) > *usual, tails[0])
+		*usual = max(0, *usual+push*(l.typical()+*usual)*max(6*gain, T[3]))
+	}
+}
+
+// learn takes one step down the pinball loss of a side's two quantiles. Steps
+// are multiplicative, so weights stay positive and units don't matter.
+func (l *lane) learn(side int, miss float64, c, weights *clues) {
+	stretch, sum := &l.Stretch[side], c.dot(weights)
+	if miss == 0 || sum < 1e3*tiny {
+		return // an exact forecast says nothing of how wrong the others are
+	}
+	inner := surprise(miss > sum*stretch[0], tails[0])
+	outer := surprise(miss > sum*stretch[0]*stretch[1], tails[1])
+	rate := T[1] * math.Pow(float64(l.stride), T[13])
+	stretch[0] = within(0.4, stretch[0]*(1+rate*inner), 3)
+	stretch[1] = within(1.1, stretch[1]*(1+rate*(outer-inner/2)), 4)
+	step := float32(T[0] * math.Pow(float64(l.stride), T[14]) * (inner + outer) / (T[6]*sum + (1-T[6])*max(sum/4, 2*l.typical())))
+	for i, w := range weights {
+		start := startWeights[side][i]
+		weights[i] = min(4, w*(1+step*w*c[i])+float32(T[10])*(start-w))
+	}
+}
+
+// surprise averages to 0 if an event comes as often as expected.
+func surprise(happened bool, expected float64) float64 {
+	if happened {
+		return 1 - expected
+	}
+	return -expected
+}
+
+func within(low, v, high float64) float64 { return max(low, min(v, high)) }
