@@ -8,8 +8,11 @@ import (
 	"strings"
 
 	"hostcast/model"
+	"hostcast/model/arlstm"
 	"hostcast/model/auto"
 	"hostcast/model/baseline"
+	"hostcast/model/birnn"
+	"hostcast/model/lstmz"
 	"hostcast/model/vmdlssvm"
 )
 
@@ -43,8 +46,23 @@ type entry struct {
 
 var entries = []entry{
 	{name: Default, model: func(s *model.Series) model.Model { return auto.New(s) }},
+	{name: "ar-lstm-ed", expert: func(s *model.Series, size model.Size, seed uint64) model.Expert {
+		return arlstm.New(s, size, seed, false)
+	}},
+	{name: "ar-lstm-ed-attention", expert: func(s *model.Series, size model.Size, seed uint64) model.Expert {
+		return arlstm.New(s, size, seed, true)
+	}},
+	{name: "birnn-bilstm-bi", expert: func(s *model.Series, size model.Size, seed uint64) model.Expert {
+		return birnn.New(s, size, seed)
+	}},
 	{name: "vmd-issa-lssvm", expert: func(s *model.Series, size model.Size, seed uint64) model.Expert {
 		return vmdlssvm.New(s, size, seed)
+	}},
+	{name: "lstm-z", expert: func(s *model.Series, size model.Size, seed uint64) model.Expert {
+		return lstmz.New(s, size, seed, false)
+	}},
+	{name: "lstm-z-ga", expert: func(s *model.Series, size model.Size, seed uint64) model.Expert {
+		return lstmz.New(s, size, seed, true)
 	}},
 	{name: "last-value", model: baseline.LastValue},
 	{name: "yesterday", model: baseline.Yesterday},

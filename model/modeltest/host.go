@@ -30,7 +30,7 @@ func NewHost(step time.Duration, build func(*model.Series) model.Model) *Host {
 		all = append(all, model.NewSeries(name, clock, model.Bounds{Min: 0, Max: 100}))
 	}
 	all[0].Host = all
-	return &Host{Series: all[0], Model: build(all[0]), Budget: 1, build: build}
+	return &Host{Series: all[0], Model: build(all[0]), Budget: 3, build: build}
 }
 
 // Feed has the model observe each value, and train after it.

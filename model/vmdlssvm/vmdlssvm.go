@@ -63,6 +63,9 @@ func (e *Expert) Train(steps int) {
 	e.debt = max(e.debt, 0)
 }
 
+// Busy reports whether Train has begun a bank and not finished it.
+func (e *Expert) Busy() bool { return e.draft != nil }
+
 // drafting starts a bank if it is time to, and reports whether one is under way.
 func (e *Expert) drafting() bool {
 	s, o, now := e.series, e.options, e.series.Count()
