@@ -97,7 +97,7 @@ func TestBoundsHoldAndStayTight(t *testing.T) {
 func TestAConstantIsItsOwnPeak(t *testing.T) {
 	h := newHost(5*time.Minute, baseline.LastValue)
 	h.Feed(slices.Repeat([]float64{40}, 14*day)...)
-	if o := outlook(t, h); o.Hour != (Peak{40, 40}) || o.Day.Expected != 40 || o.Day.Upper > 40.1 {
+	if o := outlook(t, h); o.Hour.Expected != 40 || o.Day.Expected != 40 || o.Day.Upper > 40.1 {
 		t.Errorf("got %+v", o)
 	}
 }

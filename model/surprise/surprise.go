@@ -28,7 +28,7 @@ const (
 )
 
 const (
-	margin     = 2   // how many times further than routine an episode goes
+	margin     = 3   // how many times further than routine an episode goes
 	leastShare = 0.1 // of the usual daily high: a smaller change doesn't matter
 )
 

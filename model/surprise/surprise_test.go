@@ -105,9 +105,9 @@ func TestARepeatIsNewsUntilItIsRoutine(t *testing.T) {
 	values := wave(7, 13*day)
 	starts := []int{3*day + 20, 6*day + 100, 9*day + 180}
 	for _, from := range starts {
-		add(values, from, 2*hour, 20)
+		add(values, from, 2*hour, 16)
 	}
-	add(values, 12*day, 2*hour, 60)
+	add(values, 12*day, 2*hour, 68)
 	began, _ := watch(t, 5*time.Minute, values)
 	if want := []int{starts[0] + 5, starts[1] + 5, 12*day + 5}; !slices.Equal(began, want) {
 		t.Errorf("episodes at %v, want %v", began, want)
