@@ -21,14 +21,23 @@ type outcome[T any] struct {
 }
 
 // hung reports whether a run that was given up on has still not returned.
-func (c *call[T]) hung() bool { return c.late && len(c.done) == 0 }
+func (c *call[T]) hung() bool {
+	if c.late {
+		select {
+		case <-c.done: // stale, but receiving it orders that run before the next
+			c.late = false
+		default:
+		}
+	}
+	return c.late
+}
 
 func (c *call[T]) start(f func() (T, error)) {
 	if c.hung() {
 		return
 	}
 	done := make(chan outcome[T], 1)
-	c.done, c.late = done, false // a late answer is stale
+	c.done = done
 	go func() {
 		var o outcome[T]
 		defer func() {
