@@ -20,9 +20,9 @@ const (
 func HoltWinters(s *model.Series) model.Model {
 	h := &holtWinters{series: s}
 	for _, levelRate := range []float64{0.05, 0.2, 0.5, 0.85} {
-		for _, seasonRate := range []float64{0.1, 0.4} {
+		for _, primed := range []bool{true, false} {
 			season := make([]float32, s.Clock.Steps(model.Day))
-			h.grid = append(h.grid, &smoother{levelRate: levelRate, seasonRate: seasonRate, season: season})
+			h.grid = append(h.grid, &smoother{levelRate: levelRate, primed: primed, season: season})
 		}
 	}
 	return newCalibrated(s, h)
@@ -35,9 +35,10 @@ type holtWinters struct {
 }
 
 type smoother struct {
-	levelRate, seasonRate float64
-	level, trend, loss    float64
-	season                []float32
+	levelRate          float64
+	primed             bool // the first day is the first season; otherwise that is flat, which suits noisy series
+	level, trend, loss float64
+	season             []float32
 }
 
 func (h *holtWinters) observe() {
@@ -52,8 +53,7 @@ func (h *holtWinters) observe() {
 	day, slot := len(h.grid[0].season), h.slot(0)
 	for _, m := range h.grid {
 		if h.seen <= day {
-			// The first day is the first season, around the first value.
-			if h.seen == 1 {
+			if h.seen == 1 || !m.primed {
 				m.level = v
 			}
 			m.season[slot] = float32(v - m.level)
@@ -64,8 +64,11 @@ func (h *holtWinters) observe() {
 		m.loss += (miss*miss - m.loss) / float64(7*max(day, 24))
 		m.level += m.levelRate * miss
 		m.trend += trendRate * m.levelRate * miss
-		// While few days have been seen, each counts as much as the others.
-		rate := max(m.seasonRate, 1/float64(1+h.seen/day))
+		rate := 0.1
+		if m.primed {
+			// While few days have been seen, each counts as much as the others.
+			rate = max(0.3, 1/float64(1+h.seen/day))
+		}
 		m.season[slot] += float32(rate * (1 - m.levelRate) * miss)
 	}
 }
