@@ -26,9 +26,10 @@ const (
 	fullShare = 0.9995
 	// Full lasts until this share is no longer used.
 	stillFullShare = 0.99
-	// An alert is lowered once it has been uncalled for this long, or for
-	// reliefHold if the free space has doubled and the climb has ended.
-	hold       = 3 * hour
+	// An alert goes down a level once it has been uncalled for this long.
+	hold = 2 * hour
+	// It goes down all the way this long after the free space has doubled,
+	// unless the climb goes on.
 	reliefHold = 15 * minute
 )
 
@@ -36,32 +37,32 @@ type alert struct {
 	State    State
 	Upheld   int64   // when the state was last called for
 	Tightest float64 // the least free space since it was raised
+	Cramped  int64   // when there was last less than twice that
 }
 
 // judge moves the alert on by one sample, and publishes e unless it would
 // leave a raised alert without a date.
 func (t *Tracker) judge(e estimate) {
-	a, now := &t.alert, float64(t.now.Time)
-	called := t.calledFor(e)
-	if !a.State.Raised() || t.now.free() < a.Tightest {
-		a.Tightest = t.now.free()
+	a, now, free := &t.alert, float64(t.now.Time), t.now.free()
+	if !a.State.Raised() || free < a.Tightest {
+		a.Tightest = max(0, free)
 	}
-	patience := int64(hold)
-	if t.now.free() > 2*a.Tightest+t.now.Total/50 && !t.stillClimbing() {
-		patience = reliefHold
+	if free < 2*a.Tightest+t.now.Total/50 {
+		a.Cramped = t.now.Time
+	}
+	before, called := a.State, t.calledFor(e)
+	switch relieved := t.now.Time-a.Cramped > reliefHold && !t.stillClimbing(); {
+	case called >= a.State || !a.State.Raised() || relieved:
+		a.State, a.Upheld = called, t.now.Time
+	case t.now.Time-a.Upheld >= hold:
+		a.State, a.Upheld = t.levelBelow(called), t.now.Time
 	}
 	switch {
-	case called == Full && a.State == Full:
-		a.Upheld = t.now.Time
+	case a.State == Full && before == Full:
 		return
-	case called == Full:
-		e = t.after(0, 0, 0, 0)
-		fallthrough
-	case called >= a.State || !a.State.Raised() || t.now.Time-a.Upheld >= patience:
-		a.State, a.Upheld = called, t.now.Time
 	case a.State == Full:
-		return
-	case !called.Raised():
+		e = t.after(0, 0, 0, 0)
+	case a.State.Raised() && !called.Raised():
 		e = t.estimate
 		e.Latest = never
 	}
@@ -72,6 +73,15 @@ func (t *Tracker) judge(e estimate) {
 	}
 	e.At, e.Earliest, e.Latest = max(e.At, now), max(e.Earliest, now), max(e.Latest, now)
 	t.estimate = e
+}
+
+// levelBelow takes a critical alert down by way of a warning, so that a pause
+// in a runaway doesn't clear it.
+func (t *Tracker) levelBelow(called State) State {
+	if t.alert.State == Critical && t.policy.WarnWithin > 0 {
+		return Warning
+	}
+	return called
 }
 
 // stillClimbing reports whether the growth behind the published date goes on.

@@ -106,9 +106,9 @@ func (t *Tracker) Observe(at time.Time, used, total float64) {
 	relieved := now.free() > 1.25*t.planned.free()
 	if newHour || relieved || total != t.planned.Total {
 		t.planned = now
-		t.distant = t.withSurge(t.trendEstimate(), &t.hours, slowBlocks)
+		t.distant = t.withSurge(t.trendEstimate(), &t.hours)
 	}
-	t.judge(t.withSurge(t.distant, &t.steps, fastBlocks))
+	t.judge(t.withSurge(t.distant, &t.steps))
 }
 
 // usable reports whether a tier can hold v.

@@ -56,7 +56,8 @@ func compareCycles(h *tier, age, n int) (drift float64, same bool) {
 	for i := age; i < age+n; i += stride(n) {
 		shape.add(h.high(i) + drift*float64(i)/float64(n))
 	}
-	return drift, changes.deviation() < shape.deviation()/4
+	// The first measure forgives a shifted edge, the second noise around a brief spike.
+	return drift, changes.deviation() < shape.deviation()/4 || changes.rms() < shape.rms()/4
 }
 
 func (t *Tracker) dailyChanges(lag int) sample {
@@ -127,8 +128,6 @@ func (t *Tracker) replay(k int, rate, limit float64) float64 {
 	shift := shifts.median() + float64(k)*max(0, gain-max(0, t.trend.Drift))
 	// Space that was just freed counts at once.
 	shift = min(shift, t.now.Used+1.25*(t.trend.Swing+gain)-peak)
-	// A peak that is expected just short of the limit may well reach it.
-	limit -= min(t.trend.Scatter, t.trend.Swing/10) + t.trend.Swing/100
 
 	wait := never
 	for i := 0; i <= n && from-i > 0; i++ {
@@ -143,15 +142,21 @@ func (t *Tracker) replay(k int, rate, limit float64) float64 {
 	return max(0, wait)
 }
 
-// onSchedule reports whether a regular cycle had as large a climb at this time before.
+// onSchedule reports whether a regular cycle had as large a climb at this time
+// before, and the last cleanup came as it should.
 func (t *Tracker) onSchedule(s surge) bool {
 	h, n := t.cycleTier(int(t.trend.Cycle))
+	if !t.trend.Regular || h.largestFall(0, n+2) < t.trend.Swing/2 {
+		return false
+	}
 	length := h.buckets(s.lasted)
-	rise := max(s.rate*s.lasted, t.now.Used-h.low(length))
-	for k := 1; t.trend.Regular && k < replays; k++ {
-		_, top := h.extent(k*n, 2)
-		before := top - h.low(k*n+length)
-		if s.rate*s.lasted < 1.25*before && (rise < 1.25*before || s.lasted >= 3*hour) {
+	rise := s.rate * s.lasted
+	if s.lasted < 3*hour {
+		// Measure it in the same whole hours as its forerunners.
+		rise = max(rise, t.now.Used-h.low(length))
+	}
+	for k := 1; k < replays; k++ {
+		if _, top := h.extent(k*n, 2); rise < 1.25*(top-h.low(k*n+length)) {
 			return true
 		}
 	}

@@ -32,26 +32,35 @@ func (t *Tracker) precedentOf(s surge) precedent {
 	if t.onSchedule(s) {
 		return routine
 	}
-	past := pastClimbs(&t.hours, s.rate, s.lasted)
+	past := t.pastClimbs(&t.hours, s.rate, s.lasted)
 	if past.habitual() && (past.capped(t.now) || past.sized(t.now)) {
 		return routine
 	}
 	if s.lasted >= day/2 {
-		if older := pastClimbs(&t.days, s.rate, max(s.lasted, 4*day)); older.habitual() && older.capped(t.now) {
+		if older := t.pastClimbs(&t.days, s.rate, max(s.lasted, 4*day)); older.habitual() && older.capped(t.now) {
 			return routine
 		}
 	}
-	if past.alike > 0 && past.capped(t.now) {
-		return seenOnce
+	if past.alike == 0 || !past.capped(t.now) {
+		return unheardOf
 	}
-	return unheardOf
+	// A climb that began at the same hour of the day is a scheduled job's.
+	last := past.past[past.n-1]
+	if math.Abs(math.Remainder(past.current.start-last.start, day)) <= hour && last.top < 0.95*t.now.Total {
+		return routine
+	}
+	return seenOnce
 }
 
 // pastClimbs cuts a tier into the stretches that rose at a third of the rate
 // or more. Dips and pauses that are small beside the rise in the given time
 // don't end a climb.
-func pastClimbs(h *tier, rate, lasted float64) climbs {
+func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
 	tolerance := rate * max(lasted, h.seconds(2)) / 5
+	if h.width > t.steps.width {
+		// Noise alone parts the low and high of a bucket.
+		tolerance += 2.5 * t.steps.roughness(1)
+	}
 	var all climbs
 	var c climb
 	rising, begun := false, false
@@ -125,13 +134,14 @@ func (all *climbs) capped(now reading) bool {
 }
 
 // sized reports whether the climb is no larger than those before, and there is
-// room for one of that size.
+// room for one of that size. It doesn't apply where climbs end at a set level.
 func (all *climbs) sized(now reading) bool {
-	var tops sample
+	var ends, tops sample
 	for _, c := range all.past[:all.n] {
-		tops.add(all.current.base + c.rise())
+		ends.add(all.current.base + c.rise())
+		tops.add(c.top)
 	}
-	return within(now.Used, &tops, now.Total)
+	return ends.deviation() < 2*tops.deviation()+now.Total/200 && within(now.Used, &ends, now.Total)
 }
 
 // within reports whether used is still in the range where climbs end, and that

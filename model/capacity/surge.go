@@ -1,16 +1,17 @@
 package capacity
 
-import "math"
+import (
+	"slices"
+)
 
 // A surge is a climb through each of five blocks of history in a row. A single
 // step, however large, raises only two.
 const blocks = 5
 
-// The lengths of a block that are tried, in steps and in hours, longest first.
-var (
-	fastBlocks = []int{24, 18, 13, 9, 6, 4, 3, 2, 1}
-	slowBlocks = []int{24, 18, 13, 9, 6, 4, 3}
-)
+// blockLengths are the lengths that are tried, in a tier's buckets, longest first.
+var blockLengths = [...]int{longestBlock, 18, 13, 9, 6, 4, 3, 2, 1}
+
+const longestBlock = 24
 
 // lastCall is the time left at which a climb of over an hour is believed,
 // even though it may be a copy that is about to end.
@@ -23,10 +24,10 @@ type surge struct {
 }
 
 // withSurge returns e, or the date of a surge in h if that is clearly sooner.
-func (t *Tracker) withSurge(e estimate, h *tier, lengths []int) estimate {
+func (t *Tracker) withSurge(e estimate, h *tier) estimate {
 	var recent blockMeans
 	recent.fill(h)
-	for _, length := range lengths {
+	for _, length := range blockLengths {
 		s, ok := recent.surge(h, length)
 		if !ok {
 			continue
@@ -76,20 +77,7 @@ func (t *Tracker) believes(s surge, wait float64) bool {
 
 // standsOut compares a surge with how much the series wanders anyway.
 func (t *Tracker) standsOut(s surge, h *tier, length int) bool {
-	var bends sample
-	newer, middle := math.NaN(), math.NaN()
-	for age := 0; age+length <= h.length && bends.n < sampleSize/2; age += length {
-		sum, count := 0.0, 0.0
-		for i := range length {
-			if v := h.high(age + i); known(v) {
-				sum, count = sum+v, count+1
-			}
-		}
-		older := sum / count
-		bends.add(math.Abs(newer - 2*middle + older))
-		newer, middle = middle, older
-	}
-	if s.rate*h.seconds(length) < 3*bends.median() {
+	if s.rate*h.seconds(length) < 3*h.roughness(length) {
 		return false
 	}
 	if !t.policy.Memory {
@@ -105,8 +93,8 @@ func (t *Tracker) standsOut(s surge, h *tier, length int) bool {
 
 // blockMeans gives the mean of any run of a tier's newest buckets at once.
 type blockMeans struct {
-	sums   [24*blocks + 1]float64
-	counts [24*blocks + 1]uint8
+	sums   [longestBlock*blocks + 1]float64
+	counts [longestBlock*blocks + 1]uint8
 }
 
 func (m *blockMeans) fill(h *tier) {
@@ -126,7 +114,7 @@ func (m *blockMeans) mean(block, length int) float64 {
 
 // surge reports whether each block of that length rose by a fair share.
 func (m *blockMeans) surge(h *tier, length int) (surge, bool) {
-	var rises [blocks - 1]float64 // newest first
+	var rises [blocks - 1]float64
 	newest := m.mean(0, length)
 	newer := newest
 	for i := range rises {
@@ -137,11 +125,14 @@ func (m *blockMeans) surge(h *tier, length int) (surge, bool) {
 		newer = older
 	}
 	mean := (newest - newer) / float64(len(rises))
-	least, most := min(rises[0], rises[1], rises[2], rises[3]), max(rises[0], rises[1], rises[2], rises[3])
+	slices.Sort(rises[:])
 	block := h.seconds(length)
 	return surge{
-		rate: mean / block, slow: least / block, fast: most / block,
+		// A step on the way inflates two rises, and must not pass for speed.
+		rate:   min(mean, 1.15*rises[1]) / block,
+		slow:   rises[0] / block,
+		fast:   rises[len(rises)-1] / block,
 		level:  newest + mean/2,
 		lasted: block * float64(len(rises)),
-	}, least > mean/2
+	}, rises[0] > mean/2
 }

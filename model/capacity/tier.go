@@ -91,6 +91,36 @@ func (t *tier) extent(age, n int) (low, high float64) {
 	return low, high
 }
 
+// largestFall is the deepest drop from one of n buckets, from that age back, to a later one.
+func (t *tier) largestFall(age, n int) float64 {
+	fall, lowest := 0.0, math.Inf(1)
+	for end := age + n; age < end; age++ {
+		if known(t.high(age)) {
+			fall, lowest = max(fall, t.high(age)-lowest), min(lowest, t.low(age))
+		}
+	}
+	return fall
+}
+
+// roughness is how far the mean of a block of buckets usually lies off the
+// line through the two blocks before it.
+func (t *tier) roughness(block int) float64 {
+	var bends sample
+	newer, middle := math.NaN(), math.NaN()
+	for age := 0; age+block <= t.length && bends.n < sampleSize/2; age += block {
+		sum, count := 0.0, 0.0
+		for i := range block {
+			if v := t.high(age + i); known(v) {
+				sum, count = sum+v, count+1
+			}
+		}
+		older := sum / count
+		bends.add(math.Abs(newer - 2*middle + older))
+		newer, middle = middle, older
+	}
+	return orZero(bends.median())
+}
+
 func (t *tier) keep(c *state.Codec) {
 	width := t.width
 	state.Value(c, &width)
@@ -145,6 +175,15 @@ func (s *sample) deviation() float64 {
 		sum += math.Abs(v - median)
 	}
 	return sum / float64(s.n)
+}
+
+// rms is the root of the mean squared distance from the median.
+func (s *sample) rms() float64 {
+	median, sum := s.median(), 0.0
+	for _, v := range s.values[:s.n] {
+		sum += (v - median) * (v - median)
+	}
+	return math.Sqrt(sum / float64(s.n))
 }
 
 // orZero turns the result of an empty sample into 0.

@@ -31,7 +31,16 @@ type trend struct {
 type growth struct {
 	Rate, Slow, Fast float64
 	Span             float64 // of the history that it was measured on
+	Speedup          float64 // the rate itself grows by this share per second
 	Lasting          bool    // most parts of that history grew
+}
+
+// meanRate is the average rate while an amount is used up.
+func (g growth) meanRate(amount float64) float64 {
+	if g.Speedup == 0 || amount <= 0 {
+		return g.Rate
+	}
+	return amount * g.Speedup / math.Log1p(amount*g.Speedup/g.Rate)
 }
 
 func (t *Tracker) fitTrend() trend {
@@ -39,8 +48,10 @@ func (t *Tracker) fitTrend() trend {
 	if t.days.span() < fewestDays {
 		tr.Growth = t.earlyGrowth()
 		tr.Reach = reach * tr.Growth.Span
+	} else if g, ok := t.compoundGrowth(int(tr.Cycle), tr.Scatter); ok {
+		tr.Growth, tr.Reach = g, changedReach*g.Span
 	} else {
-		tr.Growth, tr.Reach = t.chooseGrowth(int(tr.Cycle))
+		tr.Growth, tr.Reach = t.chooseGrowth(int(tr.Cycle), tr.Scatter)
 	}
 	switch g := tr.Growth; {
 	case g.Span == 0:
@@ -62,7 +73,7 @@ func (t *Tracker) fitTrend() trend {
 
 // chooseGrowth lengthens the window until it is long beside the time left, or
 // until it disagrees with a shorter one, which means that the growth changed.
-func (t *Tracker) chooseGrowth(cycle int) (chosen growth, ahead float64) {
+func (t *Tracker) chooseGrowth(cycle int, scatter float64) (chosen growth, ahead float64) {
 	free := t.now.Total - t.days.high(0)
 	slow, fast := math.Inf(1), math.Inf(-1)
 	for _, window := range windows {
@@ -74,7 +85,7 @@ func (t *Tracker) chooseGrowth(cycle int) (chosen growth, ahead float64) {
 		g := t.growthOver(&t.days, n, lag)
 		wait := timeToUse(free, chosen.Rate)
 		changed := chosen.Lasting && (!g.Lasting || g.Rate < chosen.Slow*0.8 || g.Rate > chosen.Fast*1.25)
-		if changed && wait <= changedReach*chosen.Span {
+		if changed && chosen.Rate*chosen.Span > 10*scatter && wait <= changedReach*chosen.Span {
 			ahead = changedReach * chosen.Span
 			break
 		}
@@ -92,6 +103,24 @@ func (t *Tracker) chooseGrowth(cycle int) (chosen growth, ahead float64) {
 	return chosen, ahead
 }
 
+// compoundGrowth looks for four periods in a row in which the rise of the
+// peaks grew by much the same factor.
+func (t *Tracker) compoundGrowth(cycle int, scatter float64) (growth, bool) {
+	for _, days := range [...]int{28, 7, 4, 2} {
+		n := max(1, days/cycle) * cycle
+		rise := func(k int) float64 { return t.days.high(1+k*n) - t.days.high(1+(k+1)*n) }
+		a, b, c := math.Log(rise(0)/rise(1)), math.Log(rise(1)/rise(2)), math.Log(rise(2)/rise(3))
+		if least := min(a, b, c); rise(0) > 4*scatter && least > 0.15 && max(a, b, c) < 1.6*least {
+			period := t.days.seconds(n)
+			slow, speedup := rise(0)/period, (a+b+c)/3/period
+			// The last period's rate is that of its middle.
+			rate := slow * math.Exp(speedup*period/2)
+			return growth{Rate: rate, Slow: slow, Fast: rate, Span: 4 * period, Speedup: speedup, Lasting: true}, true
+		}
+	}
+	return growth{}, false
+}
+
 // earlyGrowth serves until there are enough days. Hours are compared with the
 // same hour a day before, and with a few hours before to rule out a
 // single step or a cleanup.
@@ -101,6 +130,10 @@ func (t *Tracker) earlyGrowth() growth {
 		return growth{}
 	}
 	g := t.growthOver(&t.hours, n, lag)
+	_, record := t.hours.extent(0, n+1)
+	if _, latest := t.hours.extent(0, 2); !t.policy.Memory && record-latest > g.Rate*day/4 {
+		g.Lasting = false
+	}
 	brief := t.growthOver(&t.hours, n, max(1, lag/4))
 	g.Lasting = g.Lasting && g.Rate/3 < brief.Rate && brief.Rate < 2*g.Rate
 	return g
@@ -134,6 +167,9 @@ func measureGrowth(h *tier, level func(age int) float64, n, lag int) growth {
 	// One deletion can fill the whole lower quarter, so a tight upper half is proof enough.
 	tight := rates.n >= 6 && upper-rates.quantile(0.4) < rate/10
 	spread := upper - lower
+	if rates.n < 6 {
+		lower = rates.quantile(0)
+	}
 	if tight && lower <= 0 {
 		spread = rate / 4
 	}
@@ -166,28 +202,34 @@ func (t *Tracker) stalled(g growth, cycle int) bool {
 // trendEstimate follows the trend from the present level.
 func (t *Tracker) trendEstimate() estimate {
 	tr := &t.trend
-	g, ahead, wait := tr.Growth, tr.Reach, t.waitFor
+	g := tr.Growth
 	if tr.Reason == hasDate && tr.Cycle == 1 {
 		for _, h := range [...]*tier{&t.hours, &t.days} {
-			if past := pastClimbs(h, g.Rate, 2*day); past.habitual() && past.capped(t.now) {
+			if past := t.pastClimbs(h, g.Rate, 2*day); past.habitual() && past.capped(t.now) {
 				return t.followCeiling(&past)
 			}
 		}
 	}
-	expected := wait(g.Rate, 0)
+	// A peak that is expected just short of the limit may well reach it.
+	near, margin, blur := 0.0, 2*tr.Scatter+tr.Swing/2, t.steps.seconds(1)
+	if tr.Regular {
+		h, _ := t.cycleTier(int(tr.Cycle))
+		near = min(tr.Scatter, tr.Swing/10) + tr.Swing/100
+		margin, blur = 2*tr.Scatter+near, h.seconds(1)
+	}
+	rate := g.meanRate(t.now.free())
+	expected := t.waitFor(rate, near)
 	switch {
 	case tr.Reason != hasDate && expected == never:
 		return estimate{Reason: tr.Reason}
 	case expected > year*t.speed():
 		return estimate{Reason: beyondYear}
-	case tr.Reason == hasDate && expected > ahead:
+	case tr.Reason == hasDate && expected > tr.Reach:
 		return estimate{Reason: beyondHistory}
 	}
 	// Growth drifts, and the more so the further the date is beyond the history.
-	drift := 1.15 + 0.15*math.Sqrt(expected/max(g.Span, day))
-	margin := 2 * tr.Scatter
-	if !tr.Regular {
-		margin += tr.Swing / 2
-	}
-	return t.after(expected, wait(g.Fast*drift, margin), wait(g.Slow/drift, -1.5*margin), g.Rate)
+	drift := 1.22 + 0.12*math.Sqrt(expected/max(g.Span, day))
+	soonest := t.waitFor(max(rate, g.Fast)*drift, margin) - blur
+	longest := t.waitFor(g.Slow/drift, -1.5*margin) + blur
+	return t.after(expected, soonest, longest, g.Rate)
 }
