@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"sync"
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
@@ -72,7 +73,7 @@ func (r route) dial(ctx context.Context, to address, as client) (*conn, error) {
 	c := &conn{socket: socket, timing: r.timing, unused: r.topics.all("none")}
 	c.alive, c.end = context.WithCancelCause(context.Background())
 	options := mqtt.NewClientOptions().
-		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return clip(socket), nil }).
+		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return &greeter{Conn: clip(socket)}, nil }).
 		SetProtocolVersion(4).
 		SetClientID(as.id).
 		SetUsername(r.Username).
@@ -131,6 +132,25 @@ func openWebSocket(ctx context.Context, to address, config *tls.Config, timeout 
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// greeter finds out why the first write failed. Under TLS 1.3 a broker rejects
+// our certificate only after the handshake, and may hang up before we write:
+// its reason is then waiting to be read.
+type greeter struct {
+	net.Conn
+	first sync.Once
+}
+
+func (g *greeter) Write(p []byte) (int, error) {
+	n, err := g.Conn.Write(p)
+	g.first.Do(func() {
+		if err != nil {
+			_, reason := g.Read(make([]byte, 1))
+			err = cmp.Or(reason, err)
+		}
+	})
+	return n, err
 }
 
 func (c *conn) await(ctx context.Context, token mqtt.Token) error {

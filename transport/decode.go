@@ -81,11 +81,11 @@ func (t topics) dispatch(h Handler, topic string, body []byte) error {
 	case len(body) == 0:
 		h.Cleared(host, series)
 	default:
-		f, err := decode[Forecast](body, host, series)
+		w, err := decode[wireForecast](body, host, series)
 		if err != nil {
 			return err
 		}
-		h.Forecast(f)
+		h.Forecast(w.forecast())
 	}
 	return nil
 }

@@ -2,8 +2,10 @@ package transport_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"net"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -24,36 +26,39 @@ func deliveries(t testing.TB) map[string]delivery {
 	forecast, alert := string(toJSON(t, transporttest.Forecast("web", "cpu", noon))), string(toJSON(t, anEvent("web", 1)))
 	edit := func(old, new string) string { return strings.Replace(forecast, old, new, 1) }
 	return map[string]delivery{
-		"a forecast":         {cpu, forecast, ""},
-		"a new field":        {cpu, edit(`"v":1`, `"v":1,"new":[1]`), ""},
-		"an event":           {event, alert, ""},
-		"a new kind":         {event, strings.Replace(alert, "alert_raised", "new", 1), ""},
-		"a status":           {web + "status", "offline", ""},
-		"a cleared topic":    {cpu, "", ""},
-		"a strange status":   {web + "status", "sleepy", transport.Malformed},
-		"not JSON":           {cpu, "hello", transport.Malformed},
-		"null":               {cpu, "null", transport.Malformed},
-		"cut short":          {cpu, forecast[:500], transport.Malformed},
-		"deep":               {cpu, strings.Repeat("[", 60_000), transport.Malformed},
-		"an empty event":     {event, "", transport.Malformed},
-		"an event sans id":   {event, strings.Replace(alert, `"id":"1"`, `"id":""`, 1), transport.Malformed},
-		"no step":            {cpu, edit(`"step_s":300`, `"step_s":0`), transport.Malformed},
-		"a longer list":      {cpu, edit(`"p95":[`, `"p95":[99,`), transport.Malformed},
-		"a longer past":      {cpu, edit(`"max":[`, `"max":[null,`), transport.Malformed},
-		"leads that fall":    {cpu, edit(`[300,600`, `[600,300`), transport.Malformed},
-		"crossed quantiles":  {cpu, edit(`"p05":[`, `"p05":[1`), transport.Malformed},
-		"23 hours":           {cpu, edit(`"hours":"2`, `"hours":"`), transport.Malformed},
-		"a strange hour":     {cpu, edit(`"hours":"221`, `"hours":"22x`), transport.Malformed},
-		"a vast value":       {cpu, edit(`53.25`, `1e308`), transport.Malformed},
-		"a strange alert":    {cpu, edit(`"v":1`, `"v":1,"full":{"alert":"<b>"}`), transport.Malformed},
-		"a second spelling":  {"hostcast/v1/w%65b/forecast/cpu", forecast, transport.Malformed},
-		"a host not in UTF8": {"hostcast/v1/%FF/status", "online", transport.Malformed},
-		"too big":            {cpu, forecast + strings.Repeat(" ", 64<<10), transport.Oversized},
-		"version 2":          {cpu, edit(`"v":1`, `"v":2`), transport.UnknownVersion},
-		"and its own layout": {cpu, `{"made_at":1772452800,"curve":[],"v":2}`, transport.UnknownVersion},
-		"another host":       {"hostcast/v1/db/forecast/cpu", forecast, transport.Mismatched},
-		"another series":     {web + "forecast/mem", forecast, transport.Mismatched},
-		"another's event":    {"hostcast/v1/db/event", alert, transport.Mismatched},
+		"a forecast":          {cpu, forecast, ""},
+		"a new field":         {cpu, edit(`"v":1`, `"v":1,"new":[1]`), ""},
+		"an event":            {event, alert, ""},
+		"a new kind":          {event, strings.Replace(alert, "alert_raised", "new", 1), ""},
+		"a status":            {web + "status", "offline", ""},
+		"a cleared topic":     {cpu, "", ""},
+		"a strange status":    {web + "status", "sleepy", transport.Malformed},
+		"not JSON":            {cpu, "hello", transport.Malformed},
+		"null":                {cpu, "null", transport.Malformed},
+		"cut short":           {cpu, forecast[:500], transport.Malformed},
+		"deep":                {cpu, strings.Repeat("[", 60_000), transport.Malformed},
+		"an empty event":      {event, "", transport.Malformed},
+		"an event sans id":    {event, strings.Replace(alert, `"id":"1"`, `"id":""`, 1), transport.Malformed},
+		"no step":             {cpu, edit(`"step_s":300`, `"step_s":0`), transport.Malformed},
+		"a longer list":       {cpu, edit(`"p95":[`, `"p95":[99,`), transport.Malformed},
+		"a longer past":       {cpu, edit(`"max":[`, `"max":[null,`), transport.Malformed},
+		"leads that fall":     {cpu, edit(`[300,600`, `[600,300`), transport.Malformed},
+		"crossed quantiles":   {cpu, edit(`"p05":[`, `"p05":[1`), transport.Malformed},
+		"a null quantile":     {cpu, regexp.MustCompile(`"p05":\[[^,]+`).ReplaceAllString(forecast, `"p05":[null`), transport.Malformed},
+		"a number for a list": {cpu, edit(`"mean":[`, `"mean":1,"old":[`), transport.Malformed},
+		"spaces and gaps":     {cpu, edit(`"mean":[`, `"mean": [ ], "max":[ null ,1e1 ],"mean":[null, 2]},"old":{"mean":[`), ""},
+		"23 hours":            {cpu, edit(`"hours":"2`, `"hours":"`), transport.Malformed},
+		"a strange hour":      {cpu, edit(`"hours":"221`, `"hours":"22x`), transport.Malformed},
+		"a vast value":        {cpu, edit(`53.25`, `1e308`), transport.Malformed},
+		"a strange alert":     {cpu, edit(`"v":1`, `"v":1,"full":{"alert":"<b>"}`), transport.Malformed},
+		"a second spelling":   {"hostcast/v1/w%65b/forecast/cpu", forecast, transport.Malformed},
+		"a host not in UTF8":  {"hostcast/v1/%FF/status", "online", transport.Malformed},
+		"too big":             {cpu, forecast + strings.Repeat(" ", 64<<10), transport.Oversized},
+		"version 2":           {cpu, edit(`"v":1`, `"v":2`), transport.UnknownVersion},
+		"and its own layout":  {cpu, `{"made_at":1772452800,"curve":[],"v":2}`, transport.UnknownVersion},
+		"another host":        {"hostcast/v1/db/forecast/cpu", forecast, transport.Mismatched},
+		"another series":      {web + "forecast/mem", forecast, transport.Mismatched},
+		"another's event":     {"hostcast/v1/db/event", alert, transport.Mismatched},
 	}
 }
 
@@ -89,7 +94,10 @@ func FuzzDeliver(f *testing.F) {
 			if len(got.Past.Mean) != len(got.Past.Max) || !strings.HasSuffix(topic, "/"+got.Series) {
 				t.Fatalf("accepted on %q: %+v", topic, got)
 			}
-			toJSON(t, got)
+			var want transport.Forecast
+			if check(t, json.Unmarshal(body, &want)); !bytes.Equal(toJSON(t, got), toJSON(t, want)) {
+				t.Fatalf("got %+v, and from encoding/json %+v", got, want)
+			}
 		}
 	})
 }
@@ -125,4 +133,21 @@ func FuzzClip(f *testing.F) {
 			t.Fatalf("%d bytes became %d", len(garbage), len(rest))
 		}
 	})
+}
+
+func BenchmarkDecode(b *testing.B) {
+	body := toJSON(b, transporttest.Forecast("web", "cpu", noon))
+	for name, decode := range map[string]func(){
+		"checked":    func() { transport.Deliver(transport.Handler{}, web+"forecast/cpu", body) },
+		"plain-json": func() { _ = json.Unmarshal(body, new(transport.Forecast)) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			before := cpuTime(b)
+			for b.Loop() {
+				decode()
+			}
+			b.ReportMetric(float64(cpuTime(b)-before)/float64(b.N), "cpu-ns/op")
+		})
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -267,4 +268,10 @@ func (w *watcher) has(host, series string, n int) func() bool {
 			return f.Host == host && f.Series == series && f.MadeAt.Equal(step(n))
 		})
 	}
+}
+
+func cpuTime(t testing.TB) time.Duration {
+	var usage syscall.Rusage
+	check(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

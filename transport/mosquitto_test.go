@@ -183,9 +183,11 @@ func BenchmarkReplay(b *testing.B) {
 	url := openMosquitto(b)
 	seed(b, startTap(b, url), hosts, transporttest.TypicalSeries[:20], 0)
 	var got int
+	before := cpuTime(b)
 	for b.Loop() {
 		got = replayed(b, url)
 	}
+	b.ReportMetric((cpuTime(b)-before).Seconds()/float64(b.N), "cpu-s/op")
 	naive := startTap(b, url, "hostcast/v1/+/forecast/+")
 	time.Sleep(5 * time.Second)
 	b.ReportMetric(float64(got), "forecasts")

@@ -68,8 +68,10 @@ func TestTheSubscriberComesBack(t *testing.T) {
 	if links := w.links.all(); !links[0].Connected || links[1].Connected || links[1].Problem == "" || !links[len(links)-1].Connected {
 		t.Errorf("links: %+v", links)
 	}
-	if got, want := w.forecasts.all()[0], transporttest.Forecast("web", "cpu", step(1)); got.Series == "cpu" && !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, want %+v", got, want)
+	for _, got := range w.forecasts.all() {
+		if want := transporttest.Forecast("web", got.Series, got.MadeAt); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
 	}
 }
 

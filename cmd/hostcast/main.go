@@ -21,6 +21,7 @@ import (
 func commands() []command {
 	return []command{
 		runCommand(),
+		checkCommand(),
 		statusCommand(),
 		forecastCommand(),
 		backtestCommand(),
