@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"hostcast/internal/metric"
 )
 
 // DefaultMaxSeries is the cap unless Options sets one.
@@ -71,15 +73,7 @@ func (f filter) mapped(rewrite func(string) string) filter {
 }
 
 func matchAny(patterns []string, name string) bool {
-	if len(patterns) == 0 {
-		return false
-	}
-	// path.Match stops a * at a slash, and no name holds a NUL.
-	flat := strings.ReplaceAll(name, "/", "\x00")
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), flat)
-		return ok
-	})
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return metric.Match(pattern, name) })
 }
 
 func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, `*?[\`) }
