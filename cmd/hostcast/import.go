@@ -102,6 +102,9 @@ func (i *importer) prepare(page *page, file *trace.File, maxSeries int) ([]metri
 	}
 	page.table(table)
 	page.line(display.Plain, "")
+	if most := 20; len(unused) > most {
+		unused = append(unused[:most], fmt.Sprintf("and %d more", len(unused)-most))
+	}
 	if len(unused) > 0 {
 		page.answer(display.Plain, "Not imported", seriesList(unused))
 	}

@@ -131,7 +131,7 @@ func (s *sourceFlags) openFile(file *trace.File, config agent.Config) (backtest.
 // choose looks among the file's own columns, and then among the host's series
 // that can be worked out from them, so that sadf's output has a cpu.
 func (s *sourceFlags) choose(file *trace.File) (chosen *trace.Column, among []*trace.Column, err error) {
-	name, notFound := trace.Choose(file.Names(), s.column)
+	name, notFound := file.Choose(s.column)
 	mapOnly := len(s.file.rules) > 0 || file.IsExport()
 	if notFound == nil && !mapOnly {
 		return file.Column(name), file.Columns, nil

@@ -65,11 +65,15 @@ func Range(low, high float64, unit metric.Unit) string {
 	return from + "–" + to
 }
 
-// Number is v to three digits, or to a whole number if it has more.
+// Number is v to three digits or, from 100 to 99,999, to a whole number. A
+// larger one has four digits and k, M or G.
 func Number(v float64) string {
 	switch size := math.Abs(v); {
 	case size >= 1e12, size < 1e-4 && size > 0:
 		return strconv.FormatFloat(v, 'g', 3, 64)
+	case size >= 1e5:
+		power := int(math.Log10(size))
+		return fixed(v/math.Pow10(power/3*3), 3-power%3) + "kMG"[power/3-1:power/3]
 	case size >= 99.95 || v == math.Trunc(v):
 		return fixed(v, 0)
 	default:

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -118,10 +119,27 @@ func Choose(names []string, wanted string) (string, error) {
 	if len(names) == 1 {
 		return names[0], nil
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, metric.CPU) }); i >= 0 {
-		return names[i], nil
+	if slices.ContainsFunc(names, equalFold(metric.CPU)) {
+		return Match(names, metric.CPU)
 	}
 	return "", fmt.Errorf("there are several series; choose one with --column: %s", list(names))
+}
+
+// Choose is like the function, but says so if the wanted column holds text.
+func (f *File) Choose(wanted string) (string, error) {
+	if name := cmp.Or(wanted, metric.CPU); !slices.ContainsFunc(f.Names(), equalFold(name)) {
+		if err := f.textError(name); err != nil {
+			return "", err
+		}
+	}
+	return Choose(f.Names(), wanted)
+}
+
+func (f *File) textError(name string) error {
+	if first, isText := f.texts[strings.ToLower(name)]; isText {
+		return first.notANumber()
+	}
+	return nil
 }
 
 // list quotes as many names as a message can carry.

@@ -14,14 +14,19 @@ func (b *builder) readDelimited(text io.Reader, head []byte) error {
 	if !bytes.Contains(bytes.TrimSpace(head), []byte("\n")) {
 		lineEnds = func(r io.Reader) io.Reader { return carriageReturns{r} }
 	}
-	start, err := sniff(func() io.Reader { return lineEnds(bytes.NewReader(head)) }, &b.times)
-	if err != nil {
-		return err
+	sample := func() io.Reader { return lineEnds(bytes.NewReader(head)) }
+	start, err := sniff(sample, &b.times)
+	if err != nil { // only now, since any count might pass for a spreadsheet's date
+		b.times.serial = true
+		if start, err = sniff(sample, &b.times); err != nil {
+			return err
+		}
 	}
 	if start.separator == ',' || start.separator == ' ' {
 		b.usualMark = '.'
 	}
 	body := body{builder: b, separator: start.separator, header: start.header(), schemas: map[string]*schema{}}
+	headerLine := body.header.line
 	if err := body.begin(start.body); err != nil {
 		return err
 	}
@@ -32,6 +37,8 @@ func (b *builder) readDelimited(text io.Reader, head []byte) error {
 		}
 		if err == nil && r.line >= start.body[0].line {
 			err = body.add(r)
+		} else if err == nil && r.line > headerLine {
+			err = body.badTime(r)
 		}
 		if err != nil {
 			return err
@@ -66,7 +73,7 @@ func (b *body) add(r row) error {
 	case isSadfHeader(r):
 		b.header, b.schema = r, nil
 		return nil
-	case isSadfHeader(b.header) && r.at(1) == "-1": // a restart or a comment
+	case b.isSadfAside(r):
 		return nil
 	case strings.HasPrefix(r.cells[0], "#") && !isMissing(r.cells[0]):
 		return nil
@@ -79,7 +86,10 @@ func (b *body) add(r row) error {
 	when := cell{r.line, s.timeText(r)}
 	at, err := b.times.parse(when.text)
 	if err != nil {
-		return b.addUntimed(r, when.errorf("%v", err))
+		if b.stray = cmp.Or(b.stray, when.errorf("%v", err)); slices.Equal(r.cells, b.header.cells) {
+			b.stray = nil // files joined end to end, each with its footer
+		}
+		return b.badTime(r)
 	}
 	if err := cmp.Or(b.stray, b.checkShape(r)); err != nil {
 		return err
@@ -91,15 +101,18 @@ func (b *body) add(r row) error {
 	return b.addRow(t, at, when, func(i int) string { return r.at(s.values[i]) })
 }
 
-func (b *body) addUntimed(r row, problem error) error {
-	text := b.schema.timeText(r)
-	switch {
-	case slices.Equal(r.cells, b.header.cells): // files joined end to end
-		b.stray = nil
-	case r.width() > 1 && len(r.cells) >= len(b.schema.names) && text != "" && text[0] >= '0' && text[0] <= '9':
-		return problem
-	default:
-		b.stray = cmp.Or(b.stray, problem)
+// isSadfAside matches a restart, a comment, and the rows of interrupts, whose
+// header stands for any number of columns.
+func (b *body) isSadfAside(r row) bool {
+	return (r.at(1) == "-1" || b.header.at(b.header.width()-1) == "CPU*") && isSadfHeader(b.header)
+}
+
+// badTime refuses a row that is data but for its time, where a title or footer would be skipped.
+func (b *body) badTime(r row) error {
+	when := cell{r.line, b.schema.timeText(r)}
+	if _, err := b.times.parse(when.text); err != nil && startsWithDigit(when.text) && r.width() > 1 &&
+		len(r.cells) >= len(b.schema.names) && slices.ContainsFunc(b.schema.values, func(i int) bool { return isNumber(r.at(i)) }) {
+		return when.errorf("%v", err)
 	}
 	return nil
 }
@@ -112,10 +125,20 @@ func (b *body) checkShape(r row) error {
 		return whole().errorf("has %d cells where the table has %d; put quotes around a value that contains the separator", r.width(), columns)
 	case b.separator == ' ' && r.width() < columns && r.width() > 1+len(b.schema.clock):
 		return whole().errorf("has %d cells where the table has %d; write - for a missing value", r.width(), columns)
-	case slices.ContainsFunc(r.cells, func(c string) bool { return strings.IndexByte(c, '\n') >= 0 }):
+	case slices.ContainsFunc(r.cells, b.swallowsRows):
 		return whole().errorf("has a quote that is not closed on its line; close or remove it")
 	}
 	return nil
+}
+
+// swallowsRows tells a quote that was left open from a remark of several lines.
+func (b *body) swallowsRows(text string) bool {
+	_, rest, broken := strings.Cut(text, "\n")
+	if !broken {
+		return false
+	}
+	next, err := newRowReader(strings.NewReader(rest), b.separator).next()
+	return err != nil || b.times.recognises(b.schema.timeText(next))
 }
 
 // tableFor returns the table of the series that a row belongs to.

@@ -38,15 +38,15 @@ const (
 // Grid returns the column's own grid, or one of finest if its rows are closer
 // than that. A step above 0 overrides both.
 func (c *Column) Grid(step, finest time.Duration) (Grid, error) {
-	return c.grid(step, finest, func(row int) bool { return isValue(c.values[row]) })
+	return c.grid(step, finest, roundStep, func(row int) bool { return isValue(c.values[row]) })
 }
 
-// RowGrid is the grid of the file's rows, however few of them the column fills.
+// RowGrid is the exact grid of the file's rows, however few of them the column fills.
 func (c *Column) RowGrid(step time.Duration) (Grid, error) {
-	return c.grid(step, 0, func(int) bool { return true })
+	return c.grid(step, 0, func(exact int64) int64 { return exact }, func(int) bool { return true })
 }
 
-func (c *Column) grid(step, finest time.Duration, counts func(row int) bool) (Grid, error) {
+func (c *Column) grid(step, finest time.Duration, round func(int64) int64, counts func(row int) bool) (Grid, error) {
 	var times []int64
 	for row, t := range c.times {
 		if counts(row) && (len(times) == 0 || t > times[len(times)-1]) {
@@ -55,7 +55,7 @@ func (c *Column) grid(step, finest time.Duration, counts func(row int) bool) (Gr
 			}
 		}
 	}
-	own := ownGrid(times)
+	own := ownGrid(times, round)
 	if step == 0 {
 		if own.Step == 0 {
 			return Grid{}, errors.New("all its values have one time; it takes two to find the step, or give --step")
@@ -80,7 +80,7 @@ func (c *Column) Finest() time.Duration {
 }
 
 // ownGrid finds the step and phase behind times that may jitter and have gaps.
-func ownGrid(times []int64) Grid {
+func ownGrid(times []int64, round func(int64) int64) Grid {
 	if len(times) < 2 {
 		return Grid{anchor: times[0]}
 	}
@@ -89,12 +89,12 @@ func ownGrid(times []int64) Grid {
 		intervals[i] = times[i+1] - times[i]
 	}
 	sorted := slices.Sorted(slices.Values(intervals))
-	step := roundStep(sorted[(len(sorted)-1)/2])
+	step := round(sorted[(len(sorted)-1)/2])
 	// With many rows missing, the median is a multiple of the step.
-	if low := roundStep(sorted[len(sorted)/8]); !slices.ContainsFunc(intervals, func(d int64) bool { return d%low != 0 }) {
+	if low := round(sorted[len(sorted)/8]); !slices.ContainsFunc(intervals, func(d int64) bool { return d%low != 0 }) {
 		step = low
 	}
-	anchor := times[max(0, slices.IndexFunc(intervals, func(d int64) bool { return roundStep(d) == step }))]
+	anchor := times[max(0, slices.IndexFunc(intervals, func(d int64) bool { return round(d) == step }))]
 	if step >= 60 && slices.ContainsFunc(times, func(t int64) bool { return (t-anchor)%step != 0 }) {
 		anchor = (anchor + 30) / 60 * 60 // schedules are set in whole minutes
 	}

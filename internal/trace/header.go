@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,25 +50,38 @@ func isIDName(name string) bool {
 
 func isHeader(r row) bool { return r.width() > 1 && slices.ContainsFunc(r.cells, isTimeName) }
 
-func isSadfHeader(r row) bool { return r.at(0) == "# hostname" && r.at(1) == "interval" }
+func isSadfHeader(r row) bool {
+	has := func(name string) bool { return slices.ContainsFunc(r.cells, equalFold(name)) }
+	return r.width() > 3 && has("# hostname") && has("interval")
+}
+
+func equalFold(name string) func(string) bool {
+	return func(other string) bool { return strings.EqualFold(name, other) }
+}
 
 // header picks the column names among the rows above the data: the nearest row
 // that names a time column or else, by its width, the one just above.
 func (o opening) header() row {
-	above := o.above[max(0, len(o.above)-3):] // rows of units or dashes may lie between
 	first := o.body[0]
-	for _, r := range slices.Backward(above) {
-		if isHeader(r) && (o.separator != ' ' || len(r.cells) <= len(first.cells)+1) && !strings.HasSuffix(r.at(0), ":") {
-			return r
-		}
+	above := slices.DeleteFunc(slices.Clone(o.above), func(r row) bool {
+		isData := startsWithDigit(r.at(0)) && !isHeader(r) // with a bad time, to be refused later
+		return isData || isUnitsRow(r) || strings.HasSuffix(r.at(0), ":") || o.separator == ' ' && r.width() > first.width()+1
+	})
+	fits := func(r row) bool {
+		return r.width() > 1 && r.width() <= len(first.cells) && r.width() >= first.width()-1
 	}
-	for _, r := range slices.Backward(above) {
-		if r.width() > 1 && r.width() <= len(first.cells) && r.width() >= first.width()-1 && !isUnitsRow(r) {
-			return r
-		}
+	switch n := len(above); {
+	case n > 0 && isHeader(above[n-1]):
+		return above[n-1]
+	case n > 1 && isHeader(above[n-2]) && above[n-2].width() >= first.width() && above[n-2].line == above[n-1].line-1:
+		return above[n-2] // over a row of units that we don't know
+	case n > 0 && fits(above[n-1]):
+		return above[n-1]
 	}
 	return row{}
 }
+
+func startsWithDigit(text string) bool { return text != "" && text[0] >= '0' && text[0] <= '9' }
 
 func isUnitsRow(r row) bool {
 	return !slices.ContainsFunc(r.cells, func(c string) bool {
@@ -81,29 +95,38 @@ func (b *builder) newSchema(header row, sample []row, separator rune) (*schema, 
 	s := &schema{sadf: isSadfHeader(header), tables: map[string]*table{}}
 	first := sample[0]
 	names := slices.Clone(header.cells[:header.width()])
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, "[...]") // from sadf -h
+	}
 	if len(names) > 0 {
 		if names[0] = strings.TrimLeft(names[0], "# "); names[0] == "" && separator == ' ' {
 			names = names[1:]
 		}
 	}
 	s.findTime(row{cells: names}, first, &b.times)
+	if b.times.serial && !isTimeName(row{cells: names}.at(s.time)) {
+		return nil, errNoRows
+	}
 	if missing := first.width() - len(names); separator == ' ' && s.time < len(names) && missing > 0 && missing <= len(s.clock) {
 		names = slices.Insert(names, s.time+1, make([]string, missing)...) // one name over a date and a clock
 	}
 	if len(names) == 0 {
-		names = make([]string, len(first.cells))
+		names = make([]string, first.width())
+		if separator != ' ' { // where an empty cell at the end is a cell
+			names = make([]string, len(first.cells))
+		}
 	}
 	if len(names) > maxSeries {
 		return nil, errTooManySeries
 	}
 	s.names = distinct(names)
 	for _, name := range b.opts.By {
-		if !slices.ContainsFunc(s.names, func(n string) bool { return strings.EqualFold(n, name) }) {
+		if !slices.ContainsFunc(s.names, equalFold(name)) {
 			return nil, fmt.Errorf("it has no column %q for --by; its columns are %s", name, list(s.names))
 		}
 	}
 	sample = slices.DeleteFunc(slices.Clone(sample), func(r row) bool { return !b.times.recognises(s.timeText(r)) })
-	s.sortColumns(sample, b.opts.By, &b.times)
+	b.sortColumns(s, sample)
 	return s, nil
 }
 
@@ -177,28 +200,31 @@ func (s *schema) timeText(r row) string {
 
 // sortColumns tells values from labels. A label tells series apart if its name
 // says so, or if it differs between rows of one time; a remark does neither.
-func (s *schema) sortColumns(sample []row, by []string, times *timeParser) {
+func (b *builder) sortColumns(s *schema, sample []row) {
 	for i, name := range s.names {
-		if i == s.time || slices.Contains(s.clock, i) || s.sadf && name == "interval" {
+		if i == s.time || slices.Contains(s.clock, i) || s.sadf && strings.EqualFold(name, "interval") {
 			continue
 		}
 		var numbers, texts int
+		var firstText cell
 		for _, r := range sample {
-			if _, ok := parseNumber(r.at(i)); ok {
+			if isNumber(r.at(i)) {
 				numbers++
 			} else if !isMissing(r.at(i)) {
+				firstText = cmp.Or(firstText, cell{r.line, r.at(i)})
 				texts++
 			}
 		}
 		label := texts > numbers
 		switch {
-		case slices.ContainsFunc(by, func(n string) bool { return strings.EqualFold(n, name) }),
-			s.sadf && (name == "CPU" || name == "hostname" || label),
+		case slices.ContainsFunc(b.opts.By, equalFold(name)),
+			s.sadf && (strings.EqualFold(name, "CPU") || isHostName(name) || label),
 			label && isKeyName(name), isIDName(name) && !label,
-			label && !times.recognises(sample[0].at(i)) && s.differsWithinATime(sample, i):
+			label && !b.times.recognises(sample[0].at(i)) && s.differsWithinATime(sample, i):
 			s.keys = append(s.keys, i)
 		case label:
 			s.ignored = append(s.ignored, i)
+			b.noteText(name, firstText)
 		default:
 			s.values = append(s.values, i)
 		}

@@ -133,11 +133,11 @@ func (f *File) toolMappings() []Mapping {
 // terms returns the named columns, or nil unless the file has them all.
 func (f *File) terms(factor float64, names ...string) (terms []term) {
 	for _, name := range names {
-		c := f.Column(name)
-		if c == nil {
+		i := slices.IndexFunc(f.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, name) })
+		if i < 0 {
 			return nil
 		}
-		terms = append(terms, term{Column: c, factor: factor, given: true})
+		terms = append(terms, term{Column: f.Columns[i], factor: factor, given: true})
 	}
 	return terms
 }
@@ -188,7 +188,7 @@ func (f *File) sadfNetwork() (mappings []Mapping) {
 			return !ok || !isCard || strings.ContainsAny(card, ". ")
 		})
 		if len(names) > 0 {
-			mappings = append(mappings, derive(series, "("+strings.Join(names, " + ")+") × 1024", sum, f.terms(1024, names...)...))
+			mappings = append(mappings, derive(series, strings.Join(names, " × 1024 + ")+" × 1024", sum, f.terms(1024, names...)...))
 		}
 	}
 	return mappings

@@ -46,6 +46,8 @@ func (t term) String() string {
 	return t.Name + " × " + strconv.FormatFloat(t.factor, 'f', -1, 64)
 }
 
+func (t term) inBytes() bool { return t.unit == metric.Bytes || t.given }
+
 // recipes holds the terms of each series.
 type recipes map[string]map[role]term
 
@@ -78,6 +80,9 @@ func (f *File) Map(rules []string) ([]Mapping, error) {
 		if _, hasTotal := terms[total]; !hasTotal && known[series][total].Column != nil {
 			terms[total] = known[series][total]
 		}
+		if !commensurable(terms) {
+			return nil, fmt.Errorf("of the columns for %s, only one has a unit; give the other's size in bytes, as in *1024", display.Series(series))
+		}
 		m, ok := cook(series, terms)
 		if !ok {
 			return nil, fmt.Errorf("--map gives too little for %s; map a percentage, or two of @used, @available and @total", display.Series(series))
@@ -86,7 +91,7 @@ func (f *File) Map(rules []string) ([]Mapping, error) {
 	}
 	mappings = append(mappings, rest.toolMappings()...)
 	for series, terms := range known {
-		if m, ok := cook(series, terms); ok {
+		if m, ok := cook(series, terms); ok && commensurable(terms) {
 			m.assumed = m.assumed && !f.IsExport()
 			mappings = append(mappings, m)
 		}
@@ -142,6 +147,17 @@ func splitRole(target string) (series string, as role) {
 	return SeriesName(target), whole
 }
 
+// commensurable reports whether the amounts are all in bytes, or all in one unknown unit.
+func commensurable(terms map[role]term) bool {
+	var inBytes, unknown bool
+	for _, as := range []role{used, available, total} {
+		if t, ok := terms[as]; ok {
+			inBytes, unknown = inBytes || t.inBytes(), unknown || !t.inBytes()
+		}
+	}
+	return !inBytes || !unknown
+}
+
 // cook works out a series from whichever terms there are.
 func cook(series string, terms map[role]term) (Mapping, bool) {
 	has := func(roles ...role) bool {
@@ -165,7 +181,7 @@ func cook(series string, terms map[role]term) (Mapping, bool) {
 	case has(idle):
 		m = from("100 − %s", func(v []float64) float64 { return 100 - v[0] }, idle)
 	case has(used, available): // as df does it, without the reserved blocks
-		m, size = from("%s of itself plus %s", func(v []float64) float64 { return 100 * v[0] / (v[0] + v[1]) }, used, available), []role{used, available}
+		m, size = from("%s used, %s available", func(v []float64) float64 { return 100 * v[0] / (v[0] + v[1]) }, used, available), []role{used, available}
 	case has(used, total):
 		m = from("%s of %s", func(v []float64) float64 { return 100 * v[0] / v[1] }, used, total)
 	case has(available, total):
@@ -174,7 +190,7 @@ func cook(series string, terms map[role]term) (Mapping, bool) {
 		return m, false
 	}
 	// A size in an unknown unit would look like a resize where the host's own samples begin.
-	if t := terms[size[0]]; has(size...) && (t.unit == metric.Bytes || t.given || strings.HasSuffix(t.Name, totalSuffix)) {
+	if t := terms[size[0]]; has(size...) && (t.inBytes() || strings.HasSuffix(t.Name, totalSuffix)) {
 		sizes := from(strings.Repeat("%s", len(size)), sum, size...)
 		m.total, m.Sources = sizes.Column, append(m.Sources, sizes.Sources...)
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"hostcast/internal/metric"
 )
@@ -27,6 +28,11 @@ func isMissing(text string) bool {
 		return true
 	}
 	return text[0] == '#' && (text == "#N/A" || strings.HasSuffix(text, "!") || strings.HasSuffix(text, "?")) // spreadsheet errors
+}
+
+func isNumber(text string) bool {
+	_, ok := parseNumber(text)
+	return ok
 }
 
 func parseNumber(text string) (number, bool) {
@@ -88,6 +94,9 @@ func parseGrouped(text string) (number, bool) {
 		mark = otherMark(text[i]) // repeated, so it sets off thousands
 	}
 	groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(".,'’", r) || unicode.IsSpace(r) })
+	if len(groups) > 0 && utf8.RuneCountInString(whole) >= len(strings.Join(groups, ""))+len(groups) {
+		return number{}, false // more separators than there are gaps between groups
+	}
 	for i, group := range groups[min(1, len(groups)):] {
 		// Indian grouping has pairs before the last three digits.
 		if pair := len(group) == 2 && i < len(groups)-2 && mark == '.'; len(group) != 3 && !pair || !isLeadingGroup(groups[0]) {

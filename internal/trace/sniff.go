@@ -75,6 +75,8 @@ type opening struct {
 	score     int   // how many of those look like data
 }
 
+var errNoRows = errors.New("found no rows with a time and a value; expected rows such as 2024-01-31T14:05:00Z,42.5")
+
 // sniffRows is enough to get past titles, and to see which columns hold text.
 const sniffRows = 200
 
@@ -99,7 +101,7 @@ func sniff(head func() io.Reader, times *timeParser) (opening, error) {
 		}
 	}
 	if best.score == 0 {
-		return best, errors.New("found no rows with a time and a value; expected rows such as 2024-01-31T14:05:00Z,42.5")
+		return best, errNoRows
 	}
 	return best, nil
 }
@@ -132,9 +134,10 @@ func (o opening) hasHeader() bool { return slices.ContainsFunc(o.above, isHeader
 
 // looksValued reports whether a row has a value, or a place for one, beside its time.
 func looksValued(r row, times *timeParser) bool {
-	skip := slices.IndexFunc(r.cells, times.recognises)
+	when := slices.IndexFunc(r.cells, times.recognises)
 	for i, c := range r.cells {
-		if _, ok := parseNumber(c); i != skip && (ok || isMissing(c)) {
+		// A large value passes for a Unix time, until the real time turns up.
+		if (isNumber(c) || isMissing(c)) && (i != when || slices.ContainsFunc(r.cells[i+1:], times.recognises)) {
 			return true
 		}
 	}

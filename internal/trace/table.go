@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ type builder struct {
 	dates     dateVotes
 	usualMark byte // the decimal mark that the format implies, if any
 	tables    []*table
+	texts     map[string]cell
 	series    int
 	cells     int
 }
@@ -40,7 +42,14 @@ var (
 )
 
 func newBuilder(opts Options) *builder {
-	return &builder{opts: opts, times: timeParser{zone: opts.Zone}, dates: dateVotes{order: opts.Dates}}
+	return &builder{opts: opts, times: timeParser{zone: opts.Zone}, dates: dateVotes{order: opts.Dates}, texts: map[string]cell{}}
+}
+
+// noteText remembers why a column is no series, in case the user asks for it.
+func (b *builder) noteText(name string, first cell) {
+	if first.text != "" {
+		b.texts[strings.ToLower(name)] = first
+	}
 }
 
 func (b *builder) addTable(t *table) error {
@@ -74,13 +83,14 @@ func (b *builder) finish() (*File, error) {
 	if err := b.dates.settle(); err != nil {
 		return nil, err
 	}
-	file, mark, namer := &File{}, b.decimalMark(), newNamer(b.tables)
+	file, mark, namer := &File{texts: b.texts}, b.decimalMark(), newNamer(b.tables)
 	conflicts := 0
 	for _, t := range b.tables {
 		var columns []*Column
 		for i := range t.values {
 			v := &t.values[i]
 			if !v.numeric() {
+				b.noteText(t.headers[i], v.nonNumber)
 				continue
 			}
 			if err := v.settle(b.opts.Decimal, mark); err != nil {
@@ -99,7 +109,10 @@ func (b *builder) finish() (*File, error) {
 		file.Columns = append(file.Columns, columns...)
 	}
 	if len(file.Columns) == 0 {
-		return nil, errors.New("it has no numeric values")
+		for _, name := range slices.Sorted(maps.Keys(b.texts)) {
+			return nil, file.textError(name)
+		}
+		return nil, errors.New("it has times, but no values")
 	}
 	if conflicts > 0 {
 		file.Notes = append(file.Notes, fmt.Sprintf("rows that repeat a time with other values were averaged (%d); if they are different series, name their column with --by; if clocks went back, give --zone", conflicts))
@@ -214,11 +227,11 @@ func (n namer) name(t *table, header string) string {
 	var parts []string
 	for _, l := range t.labels {
 		switch {
-		case t.sadf && l.name == "CPU":
+		case t.sadf && strings.EqualFold(l.name, "CPU"):
 			if l.value != "-1" { // all processors
 				parts = append(parts, "CPU"+l.value)
 			}
-		case n.varies[l.name], t.sadf && l.name != "hostname",
+		case n.varies[l.name], t.sadf && !isHostName(l.name),
 			generic && hasWord(l.name, "series", "metric", "name", "key", "item", "field", "variable") && !isHostName(l.name):
 			parts = append(parts, l.value)
 		}

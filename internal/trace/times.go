@@ -40,6 +40,8 @@ type layout struct {
 type timeParser struct {
 	zone *time.Location
 	last layout
+	// serial takes numbers for days since 1899, as spreadsheets count them.
+	serial bool
 }
 
 var (
@@ -68,6 +70,12 @@ func (p *timeParser) parse(text string) (stamp, error) {
 	if seconds, ok := epoch(text); ok {
 		return stamp{wall: seconds, zoned: true}, nil
 	}
+	if p.serial {
+		const year2000, year2060, unixEpoch = 36526, 58441, 25569
+		if days, ok := parseNumber(text); ok && days.value >= year2000 && days.value < year2060 {
+			return stamp{wall: int64(math.Round((days.value - unixEpoch) * 86400))}, nil
+		}
+	}
 	if len(text) < 6 || len(text) > 50 || !strings.ContainsAny(text, "0123456789") {
 		return stamp{}, errNotTime
 	}
@@ -86,7 +94,7 @@ func (p *timeParser) parse(text string) (stamp, error) {
 
 func (p *timeParser) parseAs(l layout, text string) (stamp, error) {
 	zone := time.UTC
-	abbreviated := strings.Contains(l.format, "MST")
+	abbreviated := strings.Contains(l.format, "MST") && !strings.Contains(l.format, "Z07")
 	if abbreviated {
 		zone = p.zone
 	}

@@ -47,6 +47,8 @@ type Options struct {
 type File struct {
 	Columns []*Column
 	Notes   []string // what the user should know about how it was read
+
+	texts map[string]cell // the first cell of each column of text, by its name in lower case
 }
 
 // Read reads a whole file.

@@ -78,6 +78,10 @@ func (v *values) noteUnit(n number, c cell) error {
 	return nil
 }
 
+func (c cell) notANumber() error {
+	return c.errorf("is not a number; correct it, or leave the cell empty")
+}
+
 // numeric tells a series with a few bad cells from a column of text.
 func (v *values) numeric() bool { return v.numbers > v.words }
 
@@ -94,7 +98,7 @@ func (v *values) knownUnit() metric.Unit {
 // user names, or else that the series shows, or else by the file's.
 func (v *values) settle(named, ofFile byte) error {
 	if v.words > 0 {
-		return v.nonNumber.errorf("is not a number; correct it, or leave the cell empty")
+		return v.nonNumber.notANumber()
 	}
 	if v.unit != "" && v.knownUnit() == metric.NoUnit && v.bare.text != "" {
 		return v.unitShown.errorf("has a unit that %.60q lacks; export the values without formatting", v.bare.text)
