@@ -45,8 +45,8 @@ func (r route) check(ctx context.Context, host string) []Probe {
 
 func (r route) echo(ctx context.Context, to address, topic string) (time.Duration, error) {
 	id, echoed := visitorID(), newSignal()
-	c, err := r.dial(ctx, to, client{id: id, receive: func(_ string, body []byte) {
-		if string(body) == id {
+	c, err := r.dial(ctx, to, client{id: id, receive: func(m message) {
+		if string(m.body) == id {
 			echoed.raise()
 		}
 	}})
@@ -74,7 +74,7 @@ func (r route) echo(ctx context.Context, to address, topic string) (time.Duratio
 		return time.Since(began), nil
 	case <-ctx.Done():
 		return 0, ctx.Err()
-	case <-time.After(r.timing.answer / 5):
+	case <-time.After(r.timing.lag):
 		return 0, denied("a test message was acknowledged, but never came back")
 	}
 }

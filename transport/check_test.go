@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -99,7 +100,7 @@ func TestCheckLeavesTheAgentAlone(t *testing.T) {
 	check(t, probe(t, at(url), "web"))
 	a.Publish(transporttest.Round("web", noon, "cpu"))
 	eventually(t, "the forecast", w.has("web", "cpu", 0))
-	if _, left := retained(t, url)[web+"check"]; left || len(w.statuses.all()) != 1 || len(w.skipped.all()) > 0 || strings.Contains(a.log.String(), "lost") {
+	if _, left := retained(t, url)[web+"check"]; left || slices.Contains(w.statuses.all(), "web false") || len(w.skipped.all()) > 0 || strings.Contains(a.log.String(), "lost") {
 		t.Errorf("retained: %v, statuses: %q, log:\n%s", left, w.statuses.all(), &a.log)
 	}
 }

@@ -49,7 +49,8 @@ func TestAClusterSurvivesTheLossOfANode(t *testing.T) {
 	eventually(t, "the subscriber to move", func() bool { return len(w.syncs.all()) > syncs })
 	round(1)
 
-	late := startWatcher(t, from(victim))
+	settle(t, urls[(victim+1)%3])
+	late := startWatcher(t, from(victim)) // it moves on to the node after
 	for _, a := range agents {
 		eventually(t, "the retained forecast of "+a.host, late.has(a.host, "cpu", 1))
 		eventually(t, a.host+" to be online", func() bool { return slices.Contains(late.statuses.all(), a.host+" true") })

@@ -22,6 +22,7 @@ type timing struct {
 	retry     time.Duration // the first pause before connecting again
 	maxRetry  time.Duration
 	quiet     time.Duration // the silence after which nothing more is on its way
+	lag       time.Duration // by when a broker has retained what it acknowledged
 }
 
 var defaultTiming = timing{
@@ -30,6 +31,7 @@ var defaultTiming = timing{
 	retry:     time.Second,
 	maxRetry:  20 * time.Second,
 	quiet:     300 * time.Millisecond,
+	lag:       5 * time.Second,
 }
 
 var (
@@ -41,8 +43,14 @@ var (
 // client is what one user of a route brings to each of its connections.
 type client struct {
 	id      string
-	will    string                          // the topic that turns offline if the connection breaks
-	receive func(topic string, body []byte) // called in order, from one goroutine
+	will    string        // the topic that turns offline if the connection breaks
+	receive func(message) // called in order, from one goroutine
+}
+
+type message struct {
+	topic    string
+	body     []byte
+	replayed bool // retained from before our subscription
 }
 
 // conn is one MQTT connection with a clean session. It never reconnects.
@@ -84,7 +92,9 @@ func (r route) dial(ctx context.Context, to address, as client) (*conn, error) {
 		SetConnectTimeout(r.timing.answer).
 		SetLogger(slog.New(slog.DiscardHandler)).
 		SetConnectionLostHandler(func(_ mqtt.Client, err error) { c.end(err) }).
-		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) { as.receive(m.Topic(), m.Payload()) })
+		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) {
+			as.receive(message{m.Topic(), m.Payload(), m.Retained()})
+		})
 	options.Servers = []*url.URL{to.URL}
 	if as.will != "" {
 		options.SetWill(as.will, offline, 1, true)

@@ -10,12 +10,12 @@ import (
 // Tests wait for real brokers, so the pauses between attempts are cut short.
 func init() {
 	defaultTiming.retry, defaultTiming.maxRetry = 20*time.Millisecond, 100*time.Millisecond
-	defaultTiming.quiet = 100 * time.Millisecond
+	defaultTiming.quiet, defaultTiming.lag = 100*time.Millisecond, 2*time.Second
 }
 
 // Impatient makes a Publisher give up on a silent broker soon.
 func (p *Publisher) Impatient() {
-	p.route.timing.answer, p.route.timing.keepAlive = time.Second, 2*time.Second
+	p.route.timing.answer, p.route.timing.keepAlive = 2*time.Second, 2*time.Second
 }
 
 // Deliver decodes a message under the default prefix.
@@ -37,7 +37,7 @@ func Addresses(b Broker) string {
 // ImpatientCheck is Check with a short wait for silence.
 func ImpatientCheck(ctx context.Context, b Broker, host string) Probe {
 	r, _ := newRoute(b)
-	r.timing.answer = 500 * time.Millisecond
+	r.timing.answer = time.Second
 	return r.check(ctx, host)[0]
 }
 

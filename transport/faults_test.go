@@ -132,6 +132,9 @@ func TestStoppingDoesNotWaitForAHungHandshake(t *testing.T) {
 }
 
 func TestClonesAreNamedInTheLog(t *testing.T) {
+	if testing.Short() {
+		t.Skip("NATS holds back a clone for a second each time")
+	}
 	t.Parallel()
 	testClones(t, startBroker(t, broker.Options{}).URL())
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -18,8 +17,8 @@ type Forgotten struct {
 }
 
 // Forget clears a host's retained topics and its Home Assistant config, at the
-// first address that answers. It then looks again, because a broker also
-// acknowledges a message that its ACL drops.
+// first address that answers. It waits for their echoes, because a broker
+// also acknowledges a message that its ACL drops.
 func Forget(ctx context.Context, b Broker, host string) (Forgotten, error) {
 	r, err := newRoute(b)
 	if err = cmp.Or(err, validateHost(host)); err != nil {
@@ -36,53 +35,71 @@ func Forget(ctx context.Context, b Broker, host string) (Forgotten, error) {
 }
 
 func (r route) forget(ctx context.Context, to address, host string) (Forgotten, error) {
-	var (
-		mu   sync.Mutex
-		held = map[string]bool{} // by topic: whether it says "online"
-	)
-	c, err := r.dial(ctx, to, client{id: visitorID(), receive: func(topic string, body []byte) {
-		mu.Lock()
-		defer mu.Unlock()
-		if len(body) > 0 && topic != r.topics.of(host, eventTopic) {
-			held[topic] = string(body) == online
-		}
-	}})
+	h := holdings{status: r.topics.of(host, statusTopic), emptied: map[string]bool{}, changed: newSignal()}
+	c, err := r.dial(ctx, to, client{id: visitorID(), receive: h.receive})
 	if err != nil {
 		return Forgotten{}, err
 	}
 	defer c.close()
-
-	status := r.topics.of(host, statusTopic)
-	look := func() (Forgotten, error) {
-		err := c.replay(ctx, r.topics.of(host, "#"))
-		if err == nil {
-			// Where Home Assistant is not in use, its topics may well be closed to us.
-			if err = c.replay(ctx, r.topics.hassConfig(host)); errors.Is(err, errDenied) {
-				err = nil
-			}
-		}
-		time.Sleep(r.timing.quiet)
-		mu.Lock()
-		defer mu.Unlock()
-		defer clear(held)
-		return Forgotten{Topics: slices.Sorted(maps.Keys(held)), Online: held[status]}, err
+	if err := c.replay(ctx, r.topics.of(host, "#")); err != nil {
+		return Forgotten{}, err
 	}
-
-	found, err := look()
-	if err != nil || len(found.Topics) == 0 {
-		return found, err
+	// Where Home Assistant is not in use, its topics may well be closed to us.
+	if err := c.replay(ctx, r.topics.hassConfig(host)); err != nil && !errors.Is(err, errDenied) {
+		return Forgotten{}, err
 	}
-	// The status goes last: subscribers take it as the end of the host.
-	order := slices.DeleteFunc(slices.Clone(found.Topics), func(topic string) bool { return topic == status })
-	for _, topic := range append(order, status) {
+	time.Sleep(r.timing.quiet)
+
+	found := h.left()
+	for _, topic := range found.Topics {
 		if err := c.retain(ctx, topic, nil); err != nil {
 			return found, fmt.Errorf("%w: check that this user may write it", err)
 		}
 	}
-	left, err := look()
-	// A running agent may have published again already, but hardly its status.
-	if err == nil && len(left.Topics) > 0 && (left.Online || !found.Online) {
-		err = fmt.Errorf("%w (%q is still there): let this user write it", ErrACL, left.Topics[0])
+	deadline := time.After(r.timing.lag)
+	for left := h.left(); len(left.Topics) > 0; left = h.left() {
+		select {
+		case <-h.changed:
+		case <-deadline:
+			return found, fmt.Errorf("%w (%q is still there): let this user write it", ErrACL, left.Topics[0])
+		}
 	}
-	return found, err
+	return found, nil
+}
+
+// holdings follows what a broker retains of one host.
+type holdings struct {
+	status  string
+	changed signal
+
+	mu      sync.Mutex
+	emptied map[string]bool // has every retained topic
+	online  bool
+}
+
+func (h *holdings) receive(m message) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if m.replayed || len(m.body) == 0 {
+		h.emptied[m.topic] = len(m.body) == 0
+		h.online = h.online || m.topic == h.status && string(m.body) == online
+		h.changed.raise()
+	}
+}
+
+// left lists the status last: subscribers take it as the end of the host.
+func (h *holdings) left() Forgotten {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var topics []string
+	for topic, emptied := range h.emptied {
+		if !emptied {
+			topics = append(topics, topic)
+		}
+	}
+	slices.Sort(topics)
+	if i := slices.Index(topics, h.status); i >= 0 {
+		topics = append(slices.Delete(topics, i, i+1), h.status)
+	}
+	return Forgotten{topics, h.online}
 }

@@ -218,15 +218,27 @@ func (p *tap) await(t testing.TB, topic, text string) (latest []byte) {
 
 func madeAt(n int) string { return `"made_at":"` + step(n).Format(time.RFC3339) }
 
+// settle waits until the broker has retained all that it has acknowledged,
+// which NATS does a little later, in order.
+func settle(t testing.TB, url string) {
+	p, marker := startTap(t, url), "marker/"+rand.Text()
+	p.retain(t, marker, []byte("set"))
+	eventually(t, "the marker", func() bool {
+		finish(t, p.client.Subscribe(marker, 0, nil))
+		return len(p.all()) > 0
+	})
+}
+
 // retained returns what the broker holds, by topic.
 func retained(t testing.TB, url string) map[string]string {
+	settle(t, url)
 	p := startTap(t, url)
 	finish(t, p.client.Subscribe("#", 0, nil))
-	finish(t, p.client.Publish("end", 0, false, "end"))
+	finish(t, p.client.Publish("end", 1, false, "end"))
 	p.await(t, "end", "end")
 	held := map[string]string{}
 	for _, m := range p.all() {
-		if m.Retained() {
+		if m.Retained() && !strings.HasPrefix(m.Topic(), "marker/") {
 			held[m.Topic()] = string(m.Payload())
 		}
 	}

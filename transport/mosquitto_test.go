@@ -170,7 +170,7 @@ func replayed(t testing.TB, url string) int {
 func TestMosquittoReplaysFarMoreThanItsQueueHolds(t *testing.T) {
 	const hosts = 1200
 	url := openMosquitto(t)
-	seed(t, startTap(t, url), hosts, transporttest.TypicalSeries[:20], 0)
+	seed(t, url, hosts, transporttest.TypicalSeries[:20])
 	if got := replayed(t, url); got != hosts*20 {
 		t.Errorf("%d forecasts of %d arrived", got, hosts*20)
 	}
@@ -181,7 +181,7 @@ func TestMosquittoReplaysFarMoreThanItsQueueHolds(t *testing.T) {
 func BenchmarkReplay(b *testing.B) {
 	const hosts = 10_000
 	url := openMosquitto(b)
-	seed(b, startTap(b, url), hosts, transporttest.TypicalSeries[:20], 0)
+	seed(b, url, hosts, transporttest.TypicalSeries[:20])
 	var got int
 	before := cpuTime(b)
 	for b.Loop() {

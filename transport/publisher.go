@@ -102,8 +102,8 @@ func (p *Publisher) Run(ctx context.Context) {
 		client: client{
 			id:   p.route.topics.agentID(p.host),
 			will: p.route.topics.of(p.host, statusTopic),
-			receive: func(topic string, body []byte) {
-				if topic == hassStatusTopic && string(body) == online {
+			receive: func(m message) {
+				if m.topic == hassStatusTopic && string(m.body) == online && !m.replayed {
 					p.hassStarted.raise()
 				}
 			},

@@ -50,6 +50,7 @@ func TestAnyHostNameSurvivesTheBroker(t *testing.T) {
 	for _, host := range hosts {
 		eventually(t, host, live.has(host, series, 0))
 	}
+	settle(t, b.Addresses[0])
 	late := startWatcher(t, b)
 	for _, host := range hosts {
 		eventually(t, host, late.has(host, series, 0))

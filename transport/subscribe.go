@@ -21,7 +21,7 @@ type Handler struct {
 	Status func(host string, online bool)
 	// Forecast gets only valid ones: the curve's slices have one length (which
 	// may be 0), as do the past's; leads rise; quantiles are ordered; and the
-	// rhythm's hours, if any, are 24 digits.
+	// rhythm's hours, if any, are 24 digits. One may come twice.
 	Forecast func(Forecast)
 	// Event gets those that are sent while the connection is up.
 	Event func(Event)
@@ -60,7 +60,7 @@ func Subscribe(ctx context.Context, b Broker, h Handler, log *slog.Logger) error
 }
 
 func (r route) subscribe(ctx context.Context, h Handler, log *slog.Logger) {
-	s := &subscriber{topics: r.topics, handler: h.complete(), inbox: newInbox(), arrived: newSignal()}
+	s := &subscriber{route: r, handler: h.complete(), inbox: newInbox(), arrived: newSignal()}
 	l := linker{
 		route:   r,
 		client:  client{id: visitorID(), receive: s.receive},
@@ -99,7 +99,7 @@ func orIgnore[T Link | Forecast | Event | Skip](f func(T)) func(T) {
 }
 
 type subscriber struct {
-	topics  topics
+	route
 	handler Handler
 	inbox   *inbox
 	arrived signal // a new host is waiting
@@ -109,18 +109,18 @@ type subscriber struct {
 	waiting []string        // the filters of those not yet subscribed to
 }
 
-func (s *subscriber) receive(topic string, body []byte) {
+func (s *subscriber) receive(m message) {
 	s.inbox.waitBelow(maxBacklog)
-	if strings.HasSuffix(topic, statusTopic) && len(body) > 0 && !s.admit(topic) {
-		s.inbox.add(len(topic), func() { s.handler.Skipped(Skip{topic, TooManyHosts, "split the fleet by prefix"}) })
+	if strings.HasSuffix(m.topic, statusTopic) && len(m.body) > 0 && !s.admit(m) {
+		s.inbox.add(len(m.topic), func() { s.handler.Skipped(Skip{m.topic, TooManyHosts, "split the fleet by prefix"}) })
 		return
 	}
-	s.inbox.add(len(topic)+len(body), func() { s.topics.deliver(s.handler, topic, body) })
+	s.inbox.add(len(m.topic)+len(m.body), func() { s.topics.deliver(s.handler, m.topic, m.body) })
 }
 
-// admit notes the host of a status topic, and reports false if there is no room for it.
-func (s *subscriber) admit(topic string) bool {
-	host, leaf, ok := s.topics.split(topic)
+// admit notes the host of a status, and reports false if there is no room for it.
+func (s *subscriber) admit(status message) bool {
+	host, leaf, ok := s.topics.split(status.topic)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !ok || leaf != statusTopic || s.known == nil || s.known[host] {
@@ -130,9 +130,24 @@ func (s *subscriber) admit(topic string) bool {
 		return false
 	}
 	s.known[host] = true
+	s.enqueue(host)
+	if !status.replayed {
+		// The host is publishing right now. NATS retains a message some time
+		// after passing it on, and a subscription in between gets neither.
+		time.AfterFunc(s.timing.lag, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if s.known[host] {
+				s.enqueue(host)
+			}
+		})
+	}
+	return true
+}
+
+func (s *subscriber) enqueue(host string) {
 	s.waiting = append(s.waiting, s.topics.of(host, forecastTopic+"+"))
 	s.arrived.raise()
-	return true
 }
 
 func (s *subscriber) serve(ctx context.Context, c *conn) error {

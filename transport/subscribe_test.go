@@ -15,10 +15,12 @@ import (
 )
 
 // seed leaves the retained messages of a fleet at the broker.
-func seed(t testing.TB, p *tap, hosts int, series []string, n int) {
+func seed(t testing.TB, url string, hosts int, series []string) {
+	p := startTap(t, url)
+	defer settle(t, url)
 	bodies := make([][]byte, len(series))
 	for i, name := range series {
-		bodies[i] = toJSON(t, transporttest.Forecast("HOST", name, step(n)))
+		bodies[i] = toJSON(t, transporttest.Forecast("HOST", name, noon))
 	}
 	for i := range hosts {
 		host := fmt.Sprintf("host-%d", i)
@@ -35,7 +37,7 @@ func seed(t testing.TB, p *tap, hosts int, series []string, n int) {
 func TestSmallAndLargeFleetsAreReplayedAndFollowed(t *testing.T) {
 	for _, hosts := range []int{3, 50} {
 		url := startBroker(t, broker.Options{}).URL()
-		seed(t, startTap(t, url), hosts, []string{"cpu", "disk:~"}, 0)
+		seed(t, url, hosts, []string{"cpu", "disk:~"})
 		w := startWatcher(t, at(url))
 		if got := w.syncs.all()[0]; got != 2*hosts {
 			t.Errorf("%d forecasts from %d hosts before Synced", got, hosts)
@@ -57,6 +59,7 @@ func TestTheSubscriberComesBack(t *testing.T) {
 	line.pull()
 	eventually(t, "the outage", func() bool { return len(w.links.all()) > 1 })
 	a.Publish(transporttest.Round("web", step(1), "cpu", "swap"))
+	eventually(t, "the round", func() bool { return retained(t, url)[web+"summary"] != "" })
 	line.plug(url)
 	eventually(t, "the second sync", func() bool { return len(w.syncs.all()) == 2 })
 	eventually(t, "the forecast", w.has("web", "swap", 1))
@@ -87,6 +90,7 @@ func TestAHugeRetainedMessageDoesNotCostTheConnection(t *testing.T) {
 	url := startBroker(t, broker.Options{}).URL()
 	tap := startTap(t, url)
 	tap.retain(t, web+"forecast/cpu", bytes.Repeat([]byte("x"), 900<<10))
+	settle(t, url)
 	w := startWatcher(t, at(url))
 	tap.retain(t, web+"forecast/mem", toJSON(t, transporttest.Forecast("web", "mem", noon)))
 	eventually(t, "the next forecast", w.has("web", "mem", 0))
@@ -106,6 +110,7 @@ func TestForgetClearsOneHost(t *testing.T) {
 			a.stop()
 		}
 	}
+	settle(t, url)
 	for _, c := range []struct {
 		host          string
 		cleared, left int
@@ -117,6 +122,7 @@ func TestForgetClearsOneHost(t *testing.T) {
 			t.Errorf("%+v: got %+v, and %d topics are left", c, got, len(left))
 		}
 	}
+	eventually(t, "the subscriber", func() bool { return len(w.cleared.all()) == 6 })
 	if got, want := w.cleared.all()[:3], []string{"web.old cpu", "web.old disk:~", "web.old "}; !slices.Equal(got, want) {
 		t.Errorf("cleared %q, want %q", got, want)
 	}
