@@ -84,10 +84,11 @@ func (t *Tracker) levelBelow(called State) State {
 	return called
 }
 
-// stillClimbing reports whether the growth behind the published date goes on.
+// stillClimbing reports whether the growth behind the published date goes on,
+// and would soon use up what was freed.
 func (t *Tracker) stillClimbing() bool {
-	n := t.steps.buckets(reliefHold)
-	return t.estimate.Rate > 0 && t.now.Used-t.steps.low(n) > t.estimate.Rate*t.steps.seconds(n)/2
+	n, rate := t.steps.buckets(reliefHold), t.estimate.Rate
+	return timeToUse(t.now.free(), rate) < day && t.now.Used-t.steps.low(n) > rate*t.steps.seconds(n)/2
 }
 
 // calledFor is the state that e asks for. A state that is already reached is

@@ -95,10 +95,13 @@ func (t *Tracker) Observe(at time.Time, used, total float64) {
 		return
 	}
 	t.now = now
-	t.measured += t.steps.width
 	t.steps.add(now.Time, used, used)
 	newHour := t.hours.add(now.Time, used, used)
 	newDay := t.days.add(now.Time, used, used)
+	if newHour && t.hours.length == 1 {
+		t.measured = 0 // a gap has outlasted the hours
+	}
+	t.measured += t.steps.width
 
 	if newDay || newHour && t.days.span() <= fewestDays {
 		t.trend = t.fitTrend()

@@ -157,7 +157,8 @@ func (t *Tracker) onSchedule(s surge) bool {
 	}
 	for k := 1; k < replays; k++ {
 		if _, top := h.extent(k*n, 2); rise < 1.25*(top-h.low(k*n+length)) {
-			return true
+			_, peak := h.extent(1, 2*n)
+			return !t.policy.Memory || peak < t.safeLevel()
 		}
 	}
 	return false

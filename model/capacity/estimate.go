@@ -10,6 +10,7 @@ type estimate struct {
 	Reason               reason
 	At, Earliest, Latest float64
 	Rate                 float64 // the growth per second that the date rests on
+	Surge                bool    // that growth is a surge's, not the trend's
 }
 
 func (e estimate) dated() bool { return e.Reason == hasDate }
@@ -20,6 +21,7 @@ const (
 	tooNew reason = iota
 	hasDate
 	steady
+	levelPeaks
 	shrinking
 	stalled
 	cleanedUp
@@ -31,6 +33,7 @@ const (
 var reasons = [...]string{
 	tooNew:        "not enough history yet",
 	steady:        "no lasting growth",
+	levelPeaks:    "rises and falls, but the peaks are not growing",
 	shrinking:     "usage is falling",
 	stalled:       "growth has stopped",
 	cleanedUp:     "space is freed regularly before it runs out",
@@ -53,9 +56,12 @@ func timeToUse(amount, rate float64) float64 {
 // after makes an estimate from waits. A latest that is far beyond the date
 // says no more than that it may never come.
 func (t *Tracker) after(wait, soonest, longest, rate float64) estimate {
+	if wait > year*t.speed() {
+		return estimate{Reason: beyondYear}
+	}
 	now := float64(t.now.Time)
 	e := estimate{Reason: hasDate, At: now + wait, Earliest: now + min(soonest, wait), Latest: never, Rate: rate}
-	if longest < 3*year {
+	if longest < 3*year*t.speed() {
 		e.Latest = now + max(longest, wait)
 	}
 	return e

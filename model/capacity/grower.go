@@ -14,7 +14,7 @@ var growerWindows = [...]time.Duration{time.Hour, 3 * time.Hour, 8 * time.Hour, 
 
 // Grower names the process group's series, among mem.Host, whose growth
 // explains why mem climbs. It reports false if mem isn't climbing, or if no
-// one group grows in step with it and by more than the others together.
+// one group grows in step with it and by well more than the others together.
 func Grower(mem *model.Series) (name string, ok bool) {
 	largest := 0.0
 	for _, window := range growerWindows {
@@ -45,7 +45,7 @@ func leadingGroup(mem *model.Series, length int, memRise float64) (name string, 
 	}
 	// mem is a percentage of a size that isn't known here. The groups hold no
 	// more than is in use, shared pages aside, which gives its rise a lower bound.
-	if atLeast := allBytes * memRise / mem.Last(); lead <= allRises/2 || lead < atLeast/2 {
+	if atLeast := allBytes * memRise / mem.Last(); lead < 0.6*allRises || lead < atLeast/2 {
 		return "", false
 	}
 	return name, true

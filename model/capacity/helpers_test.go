@@ -4,6 +4,8 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"testing"
 	"time"
 
 	"hostcast/model"
@@ -90,3 +92,62 @@ func (tr trial) run(k kind, seed uint64, policy Policy) verdict {
 	outlooks := tr.outlooks(levels, policy)
 	return tr.judge(levels, func(i int) bool { return outlooks[i].State.Raised() })
 }
+
+// host feeds a tracker a course, with a little seeded noise.
+type host struct {
+	*Tracker
+	now   time.Time
+	total float64
+	noise float64
+	rand  *rand.Rand
+	// changes lists the states entered, and dated counts the samples that had a date.
+	changes []State
+	dated   int
+}
+
+func newHost(step time.Duration, policy Policy) *host {
+	return &host{Tracker: New(clockOf(step), policy), now: epoch, total: 100, noise: 0.05, rand: rand.New(rand.NewPCG(1, 2))}
+}
+
+// until observes the course up to a day, and returns the last outlook.
+func (h *host) until(end float64, level course) Outlook {
+	for ; dayOf(h.now) < end; h.now = h.now.Add(h.clock.Step) {
+		before := h.Outlook().State
+		h.Observe(h.now, level(dayOf(h.now))+h.noise*h.rand.NormFloat64(), h.total)
+		o := h.Outlook()
+		if o.State != before {
+			h.changes = append(h.changes, o.State)
+		}
+		if !o.At.IsZero() {
+			h.dated++
+		}
+	}
+	return h.Outlook()
+}
+
+func (h *host) wantChanges(t *testing.T, want ...State) {
+	t.Helper()
+	if !slices.Equal(h.changes, want) {
+		t.Errorf("states entered: %v, want %v", h.changes, want)
+	}
+}
+
+// wantDate checks the date to within so many days, and that its range holds the true day.
+func wantDate(t *testing.T, o Outlook, want, within float64) {
+	t.Helper()
+	if o.At.IsZero() {
+		t.Fatalf("no date (%s), want day %.2f", o.Reason, want)
+	}
+	if math.Abs(dayOf(o.At)-want) > within || dayOf(o.Earliest) > want || !o.Latest.IsZero() && dayOf(o.Latest) < want {
+		t.Errorf("full on day %.2f (%.2f to %.2f), want %.2f ± %g", dayOf(o.At), dayOf(o.Earliest), dayOf(o.Latest), want, within)
+	}
+}
+
+func wantReason(t *testing.T, o Outlook, want reason) {
+	t.Helper()
+	if o != (Outlook{State: o.State, Reason: reasons[want]}) {
+		t.Errorf("got %+v, want no date and %q", o, reasons[want])
+	}
+}
+
+func line(start, daily float64) course { return func(d float64) float64 { return start + daily*d } }

@@ -17,6 +17,8 @@ type climbs struct {
 	n       int
 	alike   int // how many in all were about as fast as the present one
 	current climb
+	now     reading
+	safe    float64 // the highest level at which a climb has ended well
 }
 
 // precedent is what history says of a surge.
@@ -33,15 +35,15 @@ func (t *Tracker) precedentOf(s surge) precedent {
 		return routine
 	}
 	past := t.pastClimbs(&t.hours, s.rate, s.lasted)
-	if past.habitual() && (past.capped(t.now) || past.sized(t.now)) {
+	if past.habitual() && (past.capped() || past.sized()) {
 		return routine
 	}
 	if s.lasted >= day/2 {
-		if older := t.pastClimbs(&t.days, s.rate, max(s.lasted, 4*day)); older.habitual() && older.capped(t.now) {
+		if older := t.pastClimbs(&t.days, s.rate, max(s.lasted, 4*day)); older.habitual() && older.capped() {
 			return routine
 		}
 	}
-	if past.alike == 0 || !past.capped(t.now) {
+	if past.alike == 0 || !past.capped() {
 		return unheardOf
 	}
 	// A climb that began at the same hour of the day is a scheduled job's.
@@ -50,6 +52,18 @@ func (t *Tracker) precedentOf(s surge) precedent {
 		return routine
 	}
 	return seenOnce
+}
+
+// safeLevel is the highest peak that counts as having ended well. Memory that
+// has dropped abruptly from near the top has met the out-of-memory killer.
+func (t *Tracker) safeLevel() float64 {
+	nearTop := 0.93 * t.now.Total
+	for age := 1; t.policy.Memory && age < t.hours.length; age++ {
+		if high := t.hours.high(age); high > nearTop && high-t.hours.low(age-1) > t.now.Total/5 {
+			return nearTop
+		}
+	}
+	return 0.99 * t.now.Total
 }
 
 // pastClimbs cuts a tier into the stretches that rose at a third of the rate
@@ -61,7 +75,7 @@ func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
 		// Noise alone parts the low and high of a bucket.
 		tolerance += 2.5 * t.steps.roughness(1)
 	}
-	var all climbs
+	all := climbs{now: t.now, safe: t.safeLevel()}
 	var c climb
 	rising, begun := false, false
 	knee := 0.0 // the level at c.end, after which it rose slowly if at all
@@ -77,13 +91,13 @@ func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
 				knee, c.end, par = high, at, high
 			}
 			// In the bucket of the top itself, the low may have come first.
-			if at == c.end && low >= h.low(age+1) || low > par-tolerance {
+			if at == c.end && !(low < h.low(age+1)-tolerance) || low > par-tolerance {
 				continue
 			}
 			all.add(c, rate, lasted, h.seconds(1))
 			rising, begun = false, false
 		}
-		if last := &all.past[max(0, all.n-1)]; all.n > 0 && last.top-low > last.rise()/3 {
+		if last := &all.past[max(0, all.n-1)]; all.n > 0 && last.top-low > max(last.rise()/3, t.now.Total/100) {
 			last.freed = true
 		}
 		switch par := c.base + rate/3*(at-c.start); {
@@ -122,39 +136,46 @@ func (all *climbs) habitual() bool {
 	return all.current.start-last.end < 2*(last.end-first.start)
 }
 
+// topRate is how fast the tops rose from the first climb to the last.
+func (all *climbs) topRate() float64 {
+	first, last := all.past[0], all.past[all.n-1]
+	return (last.top - first.top) / (last.end - first.end)
+}
+
 // capped reports whether usage is under a ceiling at which space is freed.
-func (all *climbs) capped(now reading) bool {
+func (all *climbs) capped() bool {
 	var tops sample
 	for _, c := range all.past[:all.n] {
 		if c.freed {
 			tops.add(c.top)
 		}
 	}
-	return 2*tops.n > all.n && within(now.Used, &tops, now.Total)
+	return 2*tops.n > all.n && all.within(&tops)
 }
 
 // sized reports whether the climb is no larger than those before, and there is
 // room for one of that size. It doesn't apply where climbs end at a set level.
-func (all *climbs) sized(now reading) bool {
+func (all *climbs) sized() bool {
 	var ends, tops sample
 	for _, c := range all.past[:all.n] {
 		ends.add(all.current.base + c.rise())
 		tops.add(c.top)
 	}
-	return ends.deviation() < 2*tops.deviation()+now.Total/200 && within(now.Used, &ends, now.Total)
+	return ends.deviation() < 2*tops.deviation()+all.now.Total/200 && all.within(&ends)
 }
 
-// within reports whether used is still in the range where climbs end, and that
+// within reports whether usage is still in the range where climbs end, and that
 // range is clear of the total. The fewer and the more varied the tops, the
 // further the next may exceed them.
-func within(used float64, tops *sample, total float64) bool {
+func (all *climbs) within(tops *sample) bool {
+	used, total := all.now.Used, all.now.Total
 	highest := tops.quantile(1)
-	if highest > 0.99*total {
+	if highest > all.safe {
 		// One overflow among many doesn't undo a habit.
 		highest = tops.quantile(0.75)
 	}
 	allowance := total/200 + 7*(highest-tops.median())/float64(tops.n)
-	return highest <= 0.99*total && used <= highest+min(allowance, (total-highest)/3)
+	return highest <= all.safe && used <= highest+min(allowance, (total-highest)/3)
 }
 
 // followCeiling dates the fill by the levels at which space was freed, if they rise.
@@ -171,7 +192,7 @@ func (t *Tracker) followCeiling(all *climbs) estimate {
 	wait := func(rate float64) float64 {
 		return math.Max(direct, timeToUse(t.now.Total-last.top, rate)-(now-last.end))
 	}
-	if rates.n < 2 || rates.quantile(0.2) < rate/3 || wait(rate) > min(year, changedReach*(now-all.past[0].start)) {
+	if rates.n < 2 || rates.quantile(0.2) < rate/3 || wait(rate) > changedReach*(now-all.past[0].start) {
 		return estimate{Reason: cleanedUp}
 	}
 	return t.after(wait(rate), direct, wait(rates.quantile(0.2)/1.5)+last.end-last.start, rate)

@@ -26,34 +26,51 @@ type surge struct {
 // withSurge returns e, or the date of a surge in h if that is clearly sooner.
 func (t *Tracker) withSurge(e estimate, h *tier) estimate {
 	var recent blockMeans
-	recent.fill(h)
+	if h.width > t.steps.width {
+		recent.fill(h, 1) // the newest bucket has only begun
+	} else {
+		recent.fill(h, 0)
+	}
+	harmless := 0.0 // the rate of a longer surge that proved routine
 	for _, length := range blockLengths {
 		s, ok := recent.surge(h, length)
-		if !ok {
+		if !ok || s.rate < 1.15*harmless {
 			continue
 		}
 		free := t.now.Total - min(s.level, t.now.Used)
 		wait := timeToUse(free, s.rate)
-		if e.dated() && (s.rate < 1.3*e.Rate || float64(t.now.Time)+wait > e.At) || wait > 2*changedReach*s.lasted {
+		if wait > reach*s.lasted || !e.yieldsTo(s.rate, float64(t.now.Time)+wait) {
 			continue
 		}
 		believed := t.believes(s, wait)
-		if !believed && (e.Reason != steady || h != &t.hours) || !t.standsOut(s, h, length) {
+		if !believed && (e.dated() || h != &t.hours) || !t.standsOut(s, h, length) {
 			continue
 		}
 		switch seen := t.precedentOf(s); {
 		case seen == routine:
+			harmless = s.rate
 		case believed && (seen == unheardOf || wait <= lastCall):
 			longest := never
 			if wait < s.lasted {
 				longest = timeToUse(free, s.slow/1.2)
 			}
 			e = t.after(wait, timeToUse(free, 1.2*s.fast), longest, s.rate)
+			e.Surge = true
 		case !e.dated():
 			e.Reason = unproven
 		}
 	}
 	return e
+}
+
+// yieldsTo reports whether a surge's date should replace e. The trend's dates
+// are the better ones, and so yield less readily.
+func (e estimate) yieldsTo(rate, at float64) bool {
+	faster := 1.3
+	if e.Surge {
+		faster = 1.1
+	}
+	return !e.dated() || rate > faster*e.Rate && at < e.At
 }
 
 // believes weighs a surge against the chance that it just ends, as copies and
@@ -65,8 +82,8 @@ func (t *Tracker) believes(s surge, wait float64) bool {
 		return false
 	case s.lasted < hour/2:
 		return !t.policy.Memory && wait <= s.lasted/2
-	case t.policy.Memory && s.lasted < 2*hour:
-		return wait <= s.lasted/2
+	case t.policy.Memory && (s.lasted < 2*hour || t.warmingUp()):
+		return wait <= min(lastCall, s.lasted/2)
 	case s.lasted <= hour:
 		return wait <= s.lasted
 	case t.warmingUp():
@@ -97,10 +114,10 @@ type blockMeans struct {
 	counts [longestBlock*blocks + 1]uint8
 }
 
-func (m *blockMeans) fill(h *tier) {
+func (m *blockMeans) fill(h *tier, newest int) {
 	sum, count := 0.0, uint8(0)
 	for age := range len(m.sums) - 1 {
-		if v := h.high(age); known(v) {
+		if v := h.high(newest + age); known(v) {
 			sum, count = sum+v, count+1
 		}
 		m.sums[age+1], m.counts[age+1] = sum, count

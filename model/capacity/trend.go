@@ -60,8 +60,12 @@ func (t *Tracker) fitTrend() trend {
 		tr.Reason = stalled
 	case g.Lasting:
 		tr.Reason = hasDate
-	case g.Fast < 0 && -g.Rate*g.Span > t.now.Total/200:
+	case t.days.span() < fewestDays && tr.Drift > t.now.Total/200:
+		tr.Reason = unproven
+	case g.Fast < 0 && -g.Rate*g.Span > t.now.Total/200+tr.Swing && t.now.Used < t.days.high(1):
 		tr.Reason = shrinking
+	case tr.Swing > t.now.Total/20 && t.hours.largestFall(0, t.hours.length) > tr.Swing/2:
+		tr.Reason = levelPeaks
 	default:
 		tr.Reason = steady
 	}
@@ -81,8 +85,11 @@ func (t *Tracker) chooseGrowth(cycle int, scatter float64) (chosen growth, ahead
 		if n < 2*cycle {
 			continue
 		}
-		lag := max(1, n/4/cycle) * cycle
-		g := t.growthOver(&t.days, n, lag)
+		var g growth
+		// Gaps may leave too few pairs of days at the longer lags.
+		for cycles := max(1, n/4/cycle); cycles > 0 && g.Span == 0; cycles /= 2 {
+			g = t.growthOver(&t.days, n, cycles*cycle)
+		}
 		wait := timeToUse(free, chosen.Rate)
 		changed := chosen.Lasting && (!g.Lasting || g.Rate < chosen.Slow*0.8 || g.Rate > chosen.Fast*1.25)
 		if changed && chosen.Rate*chosen.Span > 10*scatter && wait <= changedReach*chosen.Span {
@@ -203,9 +210,9 @@ func (t *Tracker) stalled(g growth, cycle int) bool {
 func (t *Tracker) trendEstimate() estimate {
 	tr := &t.trend
 	g := tr.Growth
-	if tr.Reason == hasDate && tr.Cycle == 1 {
+	if tr.Reason == hasDate && tr.Cycle == 1 && !tr.Regular {
 		for _, h := range [...]*tier{&t.hours, &t.days} {
-			if past := t.pastClimbs(h, g.Rate, 2*day); past.habitual() && past.capped(t.now) {
+			if past := t.pastClimbs(h, g.Rate, 2*day); past.habitual() && past.capped() && past.topRate() < g.Rate/2 {
 				return t.followCeiling(&past)
 			}
 		}
@@ -222,9 +229,7 @@ func (t *Tracker) trendEstimate() estimate {
 	switch {
 	case tr.Reason != hasDate && expected == never:
 		return estimate{Reason: tr.Reason}
-	case expected > year*t.speed():
-		return estimate{Reason: beyondYear}
-	case tr.Reason == hasDate && expected > tr.Reach:
+	case tr.Reason == hasDate && expected > tr.Reach && tr.Reach < year*t.speed():
 		return estimate{Reason: beyondHistory}
 	}
 	// Growth drifts, and the more so the further the date is beyond the history.
