@@ -110,8 +110,9 @@ func (in *inputs) readPeers(origin int, features neural.Sequence) {
 		if other == nil || !window.Read(other, origin, 1, x) {
 			continue
 		}
+		frame := p.Scale.Frame(x)
 		for i, v := range x {
-			features.At(i).Values[features.Width-selection.Most+slot] = p.Scale.Level(v)
+			features.At(i).Values[features.Width-selection.Most+slot] = frame.Offset(v) / 2 // quieter than the series itself
 		}
 	}
 }

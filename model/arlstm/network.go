@@ -1,6 +1,8 @@
 package arlstm
 
 import (
+	"context"
+
 	"hostcast/model/learner"
 	"hostcast/model/neural"
 )
@@ -59,9 +61,9 @@ func (n *network) Forward(t *neural.Tape, origin int) (learner.Forecast, bool) {
 }
 
 // The model has no second stage.
-func (*network) Refine() bool      { return false }
-func (*network) Finish(_, _ []int) {}
-func (*network) Forget()           {}
+func (*network) Refine() bool                         { return false }
+func (*network) Finish(context.Context, []int, []int) {}
+func (*network) Forget()                              {}
 
 type encoderDecoder struct {
 	encoder, decoder neural.Recurrent

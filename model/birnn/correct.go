@@ -1,6 +1,7 @@
 package birnn
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -53,7 +54,7 @@ func (n *network) Refine() bool {
 	return true
 }
 
-func (n *network) Finish(training, validation []int) {
+func (n *network) Finish(_ context.Context, training, validation []int) {
 	for _, origin := range slices.Concat(training, validation) {
 		n.regress(origin)
 	}

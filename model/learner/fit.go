@@ -16,7 +16,7 @@ type Schedule struct {
 }
 
 // EdgeSchedule suits every model of the edge size.
-var EdgeSchedule = Schedule{Batch: 16, Rate: 0.003, Epochs: 30}
+var EdgeSchedule = Schedule{Batch: 16, Rate: 0.01, Epochs: 30}
 
 // FitOptions say what Fit holds out and when it stops.
 type FitOptions struct {
@@ -78,8 +78,8 @@ func (l *Learner) Fit(ctx context.Context, options FitOptions) error {
 	copy(l.average, best)
 	copy(l.network.Weights.Values, best)
 	l.progress.Windows = max(l.progress.Windows, warmUp)
-	l.task.Finish(training, validation)
-	return nil
+	l.task.Finish(ctx, training, validation)
+	return ctx.Err()
 }
 
 // usable lists the origins in a range that have a window and an outcome, oldest first.
@@ -111,7 +111,7 @@ func (l *Learner) epoch(ctx context.Context, s *scratch, origins []int) error {
 }
 
 func (l *Learner) validate(s *scratch, origins []int) float64 {
-	total, unchanged := 0.0, math.SmallestNonzeroFloat64
+	total, unchanged := 0.0, 1e-9 // a constant series has no loss to compare with
 	for _, origin := range origins {
 		f, _ := l.task.Forward(l.frozen(s), origin)
 		loss, naive, _ := l.score(f, origin)

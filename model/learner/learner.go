@@ -3,6 +3,7 @@
 package learner
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -26,7 +27,8 @@ type Task interface {
 	// the network's forecasts, and reports whether it did.
 	Refine() bool
 	// Finish fits the second stage at once, given the origins that Fit used.
-	Finish(training, validation []int)
+	// It may stop early if the context ends.
+	Finish(ctx context.Context, training, validation []int)
 	// Forget drops the second stage, because the network was dropped.
 	Forget()
 }
@@ -47,11 +49,11 @@ type Plan struct {
 }
 
 const (
-	onlineBatch = 4
-	onlineRate  = 0.003
-	averaged    = 200 // updates that the weights' moving average spans
-	warmUp      = 512 // windows learnt before the first forecast
-	refineEvery = 4   // the second stage is offered one step in this many
+	onlineBatch = 4    // windows per update in Train
+	averaged    = 200  // updates that the weights' moving average spans
+	weightDecay = 0.03 // of the learning rate; a short history is otherwise learnt by heart
+	warmUp      = 256  // windows learnt before the first forecast
+	refineEvery = 4    // the second stage is offered one step in this many
 )
 
 // Learner holds a model's network and trains it.
@@ -141,6 +143,8 @@ func (l *Learner) Train(steps int) {
 		return
 	}
 	l.rescaleIfDue()
+	// Adam moves every weight by about the rate, so more weights need a lower one.
+	rate := 0.4 / math.Sqrt(float64(l.plan.Layout.Size()))
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	for range steps {
@@ -150,15 +154,16 @@ func (l *Learner) Train(steps int) {
 		}
 		s.source.Seed(l.plan.Seed, uint64(l.progress.Steps))
 		if l.learn(s, l.Newest()+s.random.IntN(origins)) && l.progress.Windows%onlineBatch == 0 {
-			l.update(onlineRate, onlineBatch)
+			l.update(rate, onlineBatch)
 		}
 	}
 }
 
-// rescaleIfDue measures the history again once it has grown by a sixteenth.
+// rescaleIfDue measures the history four times a day, and more often while it is short.
 func (l *Learner) rescaleIfDue() {
 	count := int64(l.series.Count())
-	if l.network == nil || count-l.progress.Rescaled >= int64(min(l.series.Len()/16, l.series.Clock.Steps(model.Day/4))) {
+	since, every := count-l.progress.Rescaled, min(l.series.Len()/16, l.series.Clock.Steps(model.Day/4))
+	if l.network == nil || since < 0 || since >= int64(every) {
 		l.progress.Rescaled = count
 		l.task.Rescale()
 	}
@@ -218,7 +223,9 @@ func (l *Learner) update(rate float64, batch int) {
 	}
 	// The average is short at first, while the weights improve fast.
 	share := float32(1 / min(1+float64(l.progress.Windows)/float64(8*batch), averaged))
-	for i, w := range l.network.Weights.Values {
+	weights, shrink := l.network.Weights.Values, float32(1-rate*weightDecay)
+	for i, w := range weights {
+		weights[i] = w * shrink
 		l.average[i] += share * (w - l.average[i])
 	}
 }

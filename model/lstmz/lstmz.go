@@ -10,7 +10,10 @@ import (
 	"hostcast/model/window"
 )
 
-const reach, length = 6, 30
+const (
+	reach, length = 6, 30
+	features      = 3 // of a sample: its level, its offset from the newest, and its change
+)
 
 // Options choose the model or one of its ablations.
 type Options struct {
@@ -41,7 +44,7 @@ func (o Options) New(s *model.Series) *Model {
 	if o.NoZoneout {
 		zoneout = neural.Zoneout{}
 	}
-	n := &network{series: s, options: o, lstm: plan.Layout.LSTM(2, units, zoneout), output: plan.Layout.Dense(units, reach)}
+	n := &network{series: s, options: o, lstm: plan.Layout.LSTM(features, units, zoneout), output: plan.Layout.Dense(units, reach)}
 	n.learner = learner.New(s, n, plan)
 	return &Model{n.learner, n}
 }
@@ -101,7 +104,7 @@ func (n *network) weighted(t *neural.Tape, origin int, weights []float32) (learn
 		return learner.Forecast{}, false
 	}
 	n.scale.Clean(x[:])
-	frame, inputs := n.scale.Frame(x[:]), t.Sequence(length, 2)
+	frame, inputs := n.scale.Frame(x[:]), t.Sequence(length, features)
 	for i, v := range x {
 		gain := float32(1)
 		if weights != nil {
@@ -109,6 +112,7 @@ func (n *network) weighted(t *neural.Tape, origin int, weights []float32) (learn
 		}
 		input := inputs.At(i).Values
 		input[0], input[1] = gain*n.scale.Level(v), gain*frame.Offset(v)
+		input[2] = gain * frame.Size(v-x[max(i-1, 0)])
 	}
 	return learner.Forecast{Vec: n.output.Apply(t, t.Run(n.lstm, inputs).Last()), Frame: frame}, true
 }

@@ -1,6 +1,7 @@
 package lstmz
 
 import (
+	"context"
 	"math"
 	"slices"
 	"time"
@@ -76,14 +77,14 @@ func (n *network) Refine() bool {
 }
 
 // Finish runs a whole search, each generation on other validation windows.
-func (n *network) Finish(_, validation []int) {
+func (n *network) Finish(ctx context.Context, _, validation []int) {
 	if !n.options.Genetic {
 		return
 	}
 	n.search = newSearch(n.options.Seed)
 	stride := (len(validation) + fitRounds - 1) / fitRounds
 	for generation := range fitGenerations {
-		for i := generation % stride; i < len(validation); i += stride {
+		for i := generation % stride; i < len(validation) && ctx.Err() == nil; i += stride {
 			for !n.try(validation[i]) {
 			}
 		}

@@ -52,8 +52,10 @@ func (n *Network) Update(rate, clip float64) bool {
 	for i, g := range grads {
 		g = g*shorten + floor
 		mean, square := beta1*means[i]+(1-beta1)*g, beta2*squares[i]+(1-beta2)*g*g
-		weights[i] -= step * mean / (float32(math.Sqrt(float64(square))) + slack)
+		// Stored first, so that the root can overwrite its operand: on amd64, a
+		// root into another register waits for the previous weight's.
 		means[i], squares[i] = mean, square
+		weights[i] -= step * mean / (float32(math.Sqrt(float64(square))) + slack)
 	}
 	clear(grads)
 	return true

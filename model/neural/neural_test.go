@@ -233,7 +233,7 @@ func TestRestoredNetworkContinuesIdentically(t *testing.T) {
 func BenchmarkStep(b *testing.B) {
 	for name, units := range map[string]int{"edge": 16, "paper": 128} {
 		b.Run(name, func(b *testing.B) {
-			r, random := newRecall(2, units, 30, 6), seeded(1)
+			r, random := newRecall(3, units, 30, 6), seeded(1)
 			for b.Loop() {
 				r.step(random)
 			}
