@@ -62,16 +62,9 @@ func (sc Scale) Clean(x []float64) {
 // alone leaves the changes of a smooth series too small to learn from.
 type Frame struct{ Anchor, Unit float64 }
 
-// Frame returns the frame of a window. Its unit lies between the changes usual
-// in the history and those in the window, so that one network serves both calm
-// and wild spells.
-func (sc Scale) Frame(x []float64) Frame {
-	var change float64
-	for i, v := range x[1:] {
-		change += math.Abs(v-x[i]) / float64(len(x)-1)
-	}
-	return Frame{Anchor: x[len(x)-1], Unit: change + sc.Change}
-}
+// Frame returns the frame of a window. The unit comes from the whole history:
+// one taken from the window would be inflated by a spike, and the forecast with it.
+func (sc Scale) Frame(x []float64) Frame { return Frame{Anchor: x[len(x)-1], Unit: 2 * sc.Change} }
 
 // Size is a difference between values, in units.
 func (f Frame) Size(difference float64) float32 { return ratio(difference, f.Unit, 8) }
