@@ -1,7 +1,7 @@
 // Package capacity says when a disk or a memory will be full, and whether that
 // is worth an alert.
 //
-// A date comes from the trend of the daily peaks (trend.go), placed within the
+// A date comes from the trend of the daily peaks (growth.go, trend.go), placed within the
 // daily or weekly cycle (cycle.go), or from a climb of the last minutes or
 // hours that shows no sign of ending (surge.go). Neither counts while it only
 // repeats earlier climbs that came to nothing (routine.go).
@@ -133,6 +133,14 @@ func (t *Tracker) Outlook() Outlook {
 		outlook.Latest = t.realTime(e.Latest)
 	}
 	return outlook
+}
+
+// noise is how much a sample jitters. In daily data it can't be told from the pattern.
+func (t *Tracker) noise() float64 {
+	if t.steps.width >= day {
+		return 0
+	}
+	return t.steps.roughness(1)
 }
 
 // speed is how many of the tracker's seconds pass in a real one.

@@ -12,10 +12,14 @@ const (
 func (t *Tracker) fitCycle() trend {
 	cycle, best := 1, t.dailyChanges(1)
 	misfit := best.deviation()
-	for days := 2; days <= min(longestCycle, t.days.span()/2); days++ {
-		changes := t.dailyChanges(days)
-		// Among thirty candidates one fits a little better by chance.
-		if changes.n >= max(days, 5) && changes.deviation() < 0.5*misfit && misfit > t.now.Total/2000 {
+	worthwhile := max(t.now.Total/2000, 2*t.noise())
+	for days := 2; days <= min(longestCycle, t.days.span()/2) && misfit > worthwhile; days++ {
+		// Among thirty candidates one fits better by chance, but a week is likely.
+		gain := 0.3
+		if days == 7 {
+			gain = 0.6
+		}
+		if changes := t.dailyChanges(days); changes.n >= max(days, 5) && changes.deviation() < gain*misfit {
 			cycle, best, misfit = days, changes, changes.deviation()
 		}
 	}

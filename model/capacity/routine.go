@@ -73,7 +73,7 @@ func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
 	tolerance := rate * max(lasted, h.seconds(2)) / 5
 	if h.width > t.steps.width {
 		// Noise alone parts the low and high of a bucket.
-		tolerance += 2.5 * t.steps.roughness(1)
+		tolerance += 2.5 * t.noise()
 	}
 	all := climbs{now: t.now, safe: t.safeLevel()}
 	var c climb

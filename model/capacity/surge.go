@@ -81,7 +81,7 @@ func (t *Tracker) believes(s surge, wait float64) bool {
 	case t.measured < hour, t.policy.Memory && s.rate*s.lasted < t.now.Total/10:
 		return false
 	case s.lasted < hour/2:
-		return !t.policy.Memory && wait <= s.lasted/2
+		return !t.policy.Memory && wait <= s.lasted/2 && s.slow > 0.8*s.fast
 	case t.policy.Memory && (s.lasted < 2*hour || t.warmingUp()):
 		return wait <= min(lastCall, s.lasted/2)
 	case s.lasted <= hour:

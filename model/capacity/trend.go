@@ -11,9 +11,6 @@ const (
 	changedReach = 6
 )
 
-// windows are the lengths of history, in days, that growth is measured over.
-var windows = [...]int{fewestDays, 8, 15, 29, 57, 113, 225, 399}
-
 // trend is what the completed days say.
 type trend struct {
 	Reason reason // hasDate if usage grows
@@ -27,22 +24,6 @@ type trend struct {
 	Scatter float64 // how far a day's peak usually is from the expected one
 }
 
-// growth is a rate per second with its plausible range.
-type growth struct {
-	Rate, Slow, Fast float64
-	Span             float64 // of the history that it was measured on
-	Speedup          float64 // the rate itself grows by this share per second
-	Lasting          bool    // most parts of that history grew
-}
-
-// meanRate is the average rate while an amount is used up.
-func (g growth) meanRate(amount float64) float64 {
-	if g.Speedup == 0 || amount <= 0 {
-		return g.Rate
-	}
-	return amount * g.Speedup / math.Log1p(amount*g.Speedup/g.Rate)
-}
-
 func (t *Tracker) fitTrend() trend {
 	tr := t.fitCycle()
 	if t.days.span() < fewestDays {
@@ -53,6 +34,7 @@ func (t *Tracker) fitTrend() trend {
 	} else {
 		tr.Growth, tr.Reach = t.chooseGrowth(int(tr.Cycle), tr.Scatter)
 	}
+	tr.Growth.Lasting = tr.Growth.Lasting && tr.Growth.Rate*tr.Growth.Span > 2*t.noise()
 	switch g := tr.Growth; {
 	case g.Span == 0:
 		tr.Reason = tooNew
@@ -73,119 +55,6 @@ func (t *Tracker) fitTrend() trend {
 		tr.Growth = growth{}
 	}
 	return tr
-}
-
-// chooseGrowth lengthens the window until it is long beside the time left, or
-// until it disagrees with a shorter one, which means that the growth changed.
-func (t *Tracker) chooseGrowth(cycle int, scatter float64) (chosen growth, ahead float64) {
-	free := t.now.Total - t.days.high(0)
-	slow, fast := math.Inf(1), math.Inf(-1)
-	for _, window := range windows {
-		n := min(window, t.days.span())
-		if n < 2*cycle {
-			continue
-		}
-		var g growth
-		// Gaps may leave too few pairs of days at the longer lags.
-		for cycles := max(1, n/4/cycle); cycles > 0 && g.Span == 0; cycles /= 2 {
-			g = t.growthOver(&t.days, n, cycles*cycle)
-		}
-		wait := timeToUse(free, chosen.Rate)
-		changed := chosen.Lasting && (!g.Lasting || g.Rate < chosen.Slow*0.8 || g.Rate > chosen.Fast*1.25)
-		if changed && chosen.Rate*chosen.Span > 10*scatter && wait <= changedReach*chosen.Span {
-			ahead = changedReach * chosen.Span
-			break
-		}
-		if g.Span > 0 {
-			if chosen.Span > fewestDays*day {
-				slow, fast = min(slow, chosen.Rate), max(fast, chosen.Rate)
-			}
-			chosen, ahead = g, reach*g.Span
-		}
-		if n == t.days.span() || chosen.Lasting && n > 8 && timeToUse(free, chosen.Rate) < chosen.Span {
-			break
-		}
-	}
-	chosen.Slow, chosen.Fast = min(chosen.Slow, slow), max(chosen.Fast, fast)
-	return chosen, ahead
-}
-
-// compoundGrowth looks for four periods in a row in which the rise of the
-// peaks grew by much the same factor.
-func (t *Tracker) compoundGrowth(cycle int, scatter float64) (growth, bool) {
-	for _, days := range [...]int{28, 7, 4, 2} {
-		n := max(1, days/cycle) * cycle
-		rise := func(k int) float64 { return t.days.high(1+k*n) - t.days.high(1+(k+1)*n) }
-		a, b, c := math.Log(rise(0)/rise(1)), math.Log(rise(1)/rise(2)), math.Log(rise(2)/rise(3))
-		if least := min(a, b, c); rise(0) > 4*scatter && least > 0.15 && max(a, b, c) < 1.6*least {
-			period := t.days.seconds(n)
-			slow, speedup := rise(0)/period, (a+b+c)/3/period
-			// The last period's rate is that of its middle.
-			rate := slow * math.Exp(speedup*period/2)
-			return growth{Rate: rate, Slow: slow, Fast: rate, Span: 4 * period, Speedup: speedup, Lasting: true}, true
-		}
-	}
-	return growth{}, false
-}
-
-// earlyGrowth serves until there are enough days. Hours are compared with the
-// same hour a day before, and with a few hours before to rule out a
-// single step or a cleanup.
-func (t *Tracker) earlyGrowth() growth {
-	n, lag := t.hours.span(), t.hours.buckets(day)
-	if 4*n < 5*lag {
-		return growth{}
-	}
-	g := t.growthOver(&t.hours, n, lag)
-	_, record := t.hours.extent(0, n+1)
-	if _, latest := t.hours.extent(0, 2); !t.policy.Memory && record-latest > g.Rate*day/4 {
-		g.Lasting = false
-	}
-	brief := t.growthOver(&t.hours, n, max(1, lag/4))
-	g.Lasting = g.Lasting && g.Rate/3 < brief.Rate && brief.Rate < 2*g.Rate
-	return g
-}
-
-// growthOver measures the peaks of the last n complete buckets. Memory peaks
-// follow the load, so there the floor must rise as well.
-func (t *Tracker) growthOver(h *tier, n, lag int) growth {
-	peaks := measureGrowth(h, h.high, n, lag)
-	if t.policy.Memory && peaks.Lasting {
-		if floor := measureGrowth(h, h.low, n, lag); !floor.Lasting || floor.Rate < peaks.Rate/2 {
-			return floor
-		}
-	}
-	return peaks
-}
-
-// measureGrowth takes the median change over a lag. An install or a deletion
-// is in a minority of the changes, and so moves it little.
-func measureGrowth(h *tier, level func(age int) float64, n, lag int) growth {
-	var rates sample
-	every := stride(n - lag)
-	for age := 1; age+lag <= n; age += every {
-		rates.add((level(age) - level(age+lag)) / h.seconds(lag))
-	}
-	if rates.n < fewestDays-1 {
-		return growth{}
-	}
-	covered := min(n, rates.n*every+lag)
-	rate, lower, upper := rates.median(), rates.quantile(0.25), rates.quantile(0.75)
-	// One deletion can fill the whole lower quarter, so a tight upper half is proof enough.
-	tight := rates.n >= 6 && upper-rates.quantile(0.4) < rate/10
-	spread := upper - lower
-	if rates.n < 6 {
-		lower = rates.quantile(0)
-	}
-	if tight && lower <= 0 {
-		spread = rate / 4
-	}
-	doubt := 1.5 * spread / math.Sqrt(float64(covered)/float64(lag))
-	return growth{
-		Rate: rate, Slow: rate - doubt, Fast: rate + doubt,
-		Span:    h.seconds(covered),
-		Lasting: rate > doubt && (lower > rate/10 || tight),
-	}
 }
 
 // stalled reports whether the peaks have stood still for clearly longer than
@@ -210,7 +79,7 @@ func (t *Tracker) stalled(g growth, cycle int) bool {
 func (t *Tracker) trendEstimate() estimate {
 	tr := &t.trend
 	g := tr.Growth
-	if tr.Reason == hasDate && tr.Cycle == 1 && !tr.Regular {
+	if tr.Reason == hasDate && !tr.Regular {
 		for _, h := range [...]*tier{&t.hours, &t.days} {
 			if past := t.pastClimbs(h, g.Rate, 2*day); past.habitual() && past.capped() && past.topRate() < g.Rate/2 {
 				return t.followCeiling(&past)
