@@ -29,6 +29,8 @@ type Chart struct {
 const (
 	minWidth  = 40
 	minHeight = 8
+
+	legendWidth = 35
 )
 
 // String returns the chart's lines.
@@ -50,7 +52,8 @@ func (c Chart) String() string {
 	indent := strings.Repeat(" ", margin+1)
 	rule, times := c.timeAxis(canvas.columns)
 	b.WriteString(display.Faint.Paint(indent+"└"+rule+"\n"+indent+" "+times, c.Colour) + "\n")
-	fmt.Fprintf(&b, "%s ⠒⠒ past  %s median  %s 90%% interval\n", indent, display.Cyan.Paint("⠒⠒", c.Colour), display.Faint.Paint("░░", c.Colour))
+	fmt.Fprintf(&b, "%*s⠒⠒ past  %s median  %s 90%% interval\n", min(margin+2, max(c.Width, minWidth)-legendWidth), "",
+		display.Cyan.Paint("⠒⠒", c.Colour), display.Faint.Paint("░░", c.Colour))
 	return b.String()
 }
 

@@ -76,12 +76,15 @@ func (p *timeParser) parse(text string) (stamp, error) {
 			return stamp{wall: int64(math.Round((days.value - unixEpoch) * 86400))}, nil
 		}
 	}
-	if len(text) < 6 || len(text) > 50 || !strings.ContainsAny(text, "0123456789") {
+	if len(text) < 6 || len(text) > 50 || !strings.ContainsAny(text, "0123456789") || strings.ContainsAny(text, ";|\t") {
 		return stamp{}, errNotTime
 	}
 	text = tidyTime(text)
 	if s, err := p.parseAs(p.last, text); err == nil {
 		return s, nil
+	}
+	if strings.Count(text, ",") > 1 { // a whole row, while the separator is sought
+		return stamp{}, errNotTime
 	}
 	for _, l := range layoutsFor(text) {
 		if s, err := p.parseAs(l, text); !errors.Is(err, errNotTime) {
@@ -143,14 +146,16 @@ func layoutsFor(text string) []layout {
 	}
 	all := []layout{{format: time.RFC3339, zoned: true}, {format: "Jan 2 15:04:05 MST 2006", zoned: true}, {format: "Jan 2 15:04:05 2006"}}
 	for _, date := range dates {
-		var rest *time.ParseError
-		if _, err := time.Parse(date.format, text); errors.As(err, &rest) && rest.LayoutElem != "" {
-			continue // it failed inside the date, not for what follows it
+		if !begins(text, date.format) {
+			continue
 		}
 		all = append(all, date)
 		for _, join := range []string{" ", "T", "_", "-", ":", ""} {
+			if !begins(text, date.format+join) || join == "" && date.format != "20060102" {
+				continue
+			}
 			for _, clock := range []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04:05PM", "3:04PM", "150405", "1504"} {
-				if join == "" && date.format != "20060102" {
+				if !begins(text, date.format+join+clock) {
 					continue
 				}
 				for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07", " Z0700 MST", " MST"} {
@@ -160,6 +165,13 @@ func layoutsFor(text string) []layout {
 		}
 	}
 	return all
+}
+
+// begins reports whether text fits format, but for what may follow.
+func begins(text, format string) bool {
+	_, err := time.Parse(format, text)
+	failure, failed := errors.AsType[*time.ParseError](err)
+	return !failed || failure.LayoutElem == ""
 }
 
 // swappable reports whether the other order would give another valid date.
