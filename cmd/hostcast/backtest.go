@@ -1,15 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -26,7 +23,7 @@ func backtestCommand() command {
 origins with only the samples known by then, and compares the errors with the
 baselines'. Without FILE it uses this host's history; "-" is standard input.
 
-Models: ` + strings.Join(catalog.Names(), ", "),
+` + modelHelp(),
 		examples: []string{
 			"hostcast backtest",
 			"hostcast backtest testdata/synthetic-web.csv --column mem",
@@ -127,21 +124,6 @@ func (b *backtester) plan(subject backtest.Subject) (plan backtest.Plan, err err
 	return subject.Plan(b.wishes)
 }
 
-// replayAll runs the job for each model, side by side.
-func replayAll(ctx context.Context, con console, subject backtest.Subject, choices []catalog.Choice, job backtest.Job) ([]backtest.Result, error) {
-	progress := showProgress(con, len(choices))
-	defer progress.stop()
-	results, errs := make([]backtest.Result, len(choices)), make([]error, len(choices))
-	var replays sync.WaitGroup
-	for i, choice := range choices {
-		job := job
-		job.Model, job.Progress = choice, progress.of(i)
-		replays.Go(func() { results[i], errs[i] = subject.Replay(ctx, job) })
-	}
-	replays.Wait()
-	return results, cmp.Or(errs...)
-}
-
 // checkOutputs refuses before a long run what would fail, or do harm, after it.
 func (b *backtester) checkOutputs(input string) error {
 	if b.forecasts != "" && filepath.Clean(b.forecasts) == filepath.Clean(b.alerts) {
@@ -155,24 +137,6 @@ func (b *backtester) checkOutputs(input string) error {
 		if target, err := os.Stat(path); err == nil && os.SameFile(source, target) {
 			return usagef("%s is the file being read; write to another", path)
 		}
-	}
-	return nil
-}
-
-// writeOutput writes to a file, to standard output for "-", or nowhere for "".
-func writeOutput(con console, path string, write func(io.Writer) error) error {
-	switch path {
-	case "":
-		return nil
-	case "-":
-		return write(con.out)
-	}
-	f, err := os.Create(path)
-	if err == nil {
-		err = cmp.Or(write(f), f.Close())
-	}
-	if err != nil {
-		return fileError(path, err)
 	}
 	return nil
 }

@@ -1,17 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"hostcast/internal/display"
 	"hostcast/internal/trace"
+	"hostcast/store"
 )
 
 // fileFlags say how to read a FILE.
@@ -92,4 +96,25 @@ func fileError(path string, err error) error {
 		err = fmt.Errorf("%w; check the path and its permissions", system.Err)
 	}
 	return fmt.Errorf("%s: %w", fileName(path), err)
+}
+
+// writeOutput writes to a file, to standard output for "-", or nowhere for "".
+func writeOutput(con console, path string, write func(io.Writer) error) error {
+	switch path {
+	case "":
+		return nil
+	case "-":
+		return write(con.out)
+	}
+	if filepath.Base(path) == store.FileName {
+		return usagef("%s is the name of the daemon's database; write to another file", path)
+	}
+	f, err := os.Create(path)
+	if err == nil {
+		err = cmp.Or(write(f), f.Close())
+	}
+	if err != nil {
+		return fileError(path, err)
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -12,7 +11,6 @@ import (
 	"hostcast/internal/backtest"
 	"hostcast/internal/report"
 	"hostcast/internal/trace"
-	"hostcast/model/catalog"
 )
 
 func forecastCommand() command {
@@ -24,7 +22,7 @@ model or the capacity replays the host's history instead. FILE is CSV or TSV, a
 Grafana export, the output of sadf -d or a Prometheus range query; "-" is
 standard input.
 
-Models: ` + strings.Join(catalog.Names(), ", "),
+` + modelHelp(),
 		examples: []string{
 			"hostcast forecast",
 			"hostcast forecast --column /var",
@@ -102,7 +100,11 @@ func (f *forecaster) replayed(ctx context.Context, con console, path string) (de
 	if err != nil {
 		return detail, nil, err
 	}
-	choices, err := f.source.choices(subject, strings.Fields(f.model))
+	var names []string
+	if f.model != "" {
+		names = []string{f.model}
+	}
+	choices, err := f.source.choices(subject, names)
 	if err != nil {
 		return detail, nil, err
 	}
@@ -110,7 +112,7 @@ func (f *forecaster) replayed(ctx context.Context, con console, path string) (de
 	if err != nil {
 		return detail, nil, err
 	}
-	results, err := replayAll(ctx, con, subject, choices[:1], backtest.Job{Plan: plan})
+	results, err := replayAll(ctx, con, subject, choices, backtest.Job{Plan: plan})
 	if err != nil {
 		return detail, nil, err
 	}

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"hostcast/internal/display"
+	"hostcast/model/catalog"
 )
 
 func printOverview(w io.Writer) error {
@@ -38,4 +41,8 @@ func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) error {
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+func modelHelp() string {
+	return strings.Join(display.Wrap("Models: "+strings.Join(catalog.Names(), ", "), 80), "\n")
 }

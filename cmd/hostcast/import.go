@@ -98,7 +98,7 @@ func (i *importer) prepare(page *page, file *trace.File, maxSeries int) ([]metri
 		return nil, fmt.Errorf("it has %d series, and this host keeps %d at a time; export fewer", len(mappings), maxSeries)
 	}
 	table := page.newTable("lrlll", "Series", "Values", "Step", "Span", "From")
-	unused := file.Names()
+	rest := trace.File{Columns: slices.Clone(file.Columns)}
 	byGrid := map[trace.Grid][]*trace.Column{}
 	for _, m := range mappings {
 		if err := m.Vet(); err != nil {
@@ -113,10 +113,14 @@ func (i *importer) prepare(page *page, file *trace.File, maxSeries int) ([]metri
 		from, to := grid.Span(m.Column)
 		table.Add(display.Plain, display.Series(m.Name), display.Range(low, high, m.Unit), display.Span(grid.Step),
 			from.Format(time.DateOnly)+" to "+to.Format(time.DateOnly), display.Series(m.Formula))
-		unused = slices.DeleteFunc(unused, func(name string) bool { return slices.Contains(m.Sources, file.Column(name)) })
+		rest.Columns = slices.DeleteFunc(rest.Columns, func(c *trace.Column) bool { return slices.Contains(m.Sources, c) })
 	}
 	page.table(table)
 	page.line(display.Plain, "")
+	if file.Zoneless && i.file.options.Zone == nil {
+		page.answer(display.Yellow, "Times", "name no zone, and are taken for UTC; if they are this host's local time, use --zone local")
+	}
+	unused := rest.Names()
 	if most := 20; len(unused) > most {
 		unused = append(unused[:most], fmt.Sprintf("and %d more", len(unused)-most))
 	}

@@ -40,7 +40,7 @@ func isHostName(name string) bool {
 
 func isKeyName(name string) bool {
 	return isHostName(name) || hasWord(name, "series", "metric", "name", "key", "item", "field", "measurement", "variable",
-		"device", "dev", "iface", "interface", "mount", "mountpoint", "mounted", "filesystem", "path", "process")
+		"device", "dev", "iface", "interface", "mount", "mountpoint", "mounted", "filesystem", "path")
 }
 
 // isIDName matches labels that are numbers, but not a row's own "id".
@@ -219,7 +219,8 @@ func (b *builder) sortColumns(s *schema, sample []row) {
 		switch {
 		case slices.ContainsFunc(b.opts.By, equalFold(name)),
 			s.sadf && (strings.EqualFold(name, "CPU") || isHostName(name) || label),
-			label && isKeyName(name), isIDName(name) && !label,
+			label && isKeyName(name),
+			isIDName(name) && (s.differsWithinATime(sample, i) || isConstant(sample, i)),
 			label && !b.times.recognises(sample[0].at(i)) && s.differsWithinATime(sample, i):
 			s.keys = append(s.keys, i)
 		case label:
@@ -231,6 +232,10 @@ func (b *builder) sortColumns(s *schema, sample []row) {
 	}
 }
 
+func isConstant(sample []row, column int) bool {
+	return !slices.ContainsFunc(sample, func(r row) bool { return r.at(column) != sample[0].at(column) })
+}
+
 func (s *schema) differsWithinATime(sample []row, column int) bool {
 	seen, differing := map[string]string{}, 0
 	for _, r := range sample {
@@ -239,5 +244,5 @@ func (s *schema) differsWithinATime(sample []row, column int) bool {
 		}
 		seen[s.timeText(r)] = r.at(column)
 	}
-	return 4*differing >= len(sample)
+	return differing > 0 && 4*differing >= len(sample)
 }

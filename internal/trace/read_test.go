@@ -111,9 +111,10 @@ func TestFilesWithSomethingOfTheirOwn(t *testing.T) {
 			want: "used: 03-14T10:00=1871749939 03-14T10:05=1871749940"},
 		"several hosts": {text: "time,host,cpu\n1710410400,a,1\n1710410700,a,2\n1710410400,b,3\n",
 			want: "a cpu: 03-14T10:00=1 03-14T10:05=2; b cpu: 03-14T10:00=3"},
-		"numbered items": {text: "itemid,clock,value\n7,1710410400,1\n8,1710410400,2\n", want: "7: 03-14T10:00=1; 8: 03-14T10:00=2"},
-		"by":             {text: "time,core,load\n1710410400,0,1\n1710410400,1,2\n", opts: Options{By: []string{"Core"}}, want: "0 load: 03-14T10:00=1; 1 load: 03-14T10:00=2"},
-		"one name twice": {text: "time,v,v\n1710410400,1,2\n", want: "v: 03-14T10:00=1; v (column3): 03-14T10:00=2"},
+		"numbered items":      {text: "itemid,clock,value\n7,1710410400,1\n8,1710410400,2\n", want: "7: 03-14T10:00=1; 8: 03-14T10:00=2"},
+		"by":                  {text: "time,core,load\n1710410400,0,1\n1710410400,1,2\n", opts: Options{By: []string{"Core"}}, want: "0 load: 03-14T10:00=1; 1 load: 03-14T10:00=2"},
+		"top's idle is no id": {text: "time,cpu_id,top_process\n1710410400,90,a\n1710410700,80,b\n", want: "cpu_id: 03-14T10:00=90 03-14T10:05=80"},
+		"one name twice":      {text: "time,v,v\n1710410400,1,2\n", want: "v: 03-14T10:00=1; v (column3): 03-14T10:00=2"},
 		"sadf": {text: "vm;-1;2024-03-14 09:00:00 UTC;LINUX-RESTART\t(2 CPU)\n# hostname;interval;timestamp;CPU;%idle\n" +
 			"vm;600;2024-03-14 10:00:00 UTC;-1;90.00\nvm;600;2024-03-14 10:00:00 UTC;0;80.00\nvm;-1;2024-03-14 10:05:00 UTC;COM hello\n" +
 			"# hostname;interval;timestamp;INTR;CPU*\nvm;600;2024-03-14 10:00:00 UTC;sum;3.00;1.00;2.00\n" +

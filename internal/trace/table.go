@@ -106,6 +106,7 @@ func (b *builder) finish() (*File, error) {
 			return nil, err
 		}
 		conflicts += repeats
+		file.Zoneless = file.Zoneless || !t.stamps[0].zoned
 		file.Columns = append(file.Columns, columns...)
 	}
 	if len(file.Columns) == 0 {

@@ -47,6 +47,8 @@ type Options struct {
 type File struct {
 	Columns []*Column
 	Notes   []string // what the user should know about how it was read
+	// Zoneless is set if times had to be taken for Options.Zone.
+	Zoneless bool
 
 	texts map[string]cell // the first cell of each column of text, by its name in lower case
 }

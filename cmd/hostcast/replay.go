@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -10,8 +12,25 @@ import (
 
 	"golang.org/x/term"
 
+	"hostcast/internal/backtest"
 	"hostcast/internal/display"
+	"hostcast/model/catalog"
 )
+
+// replayAll runs the job for each model, side by side.
+func replayAll(ctx context.Context, con console, subject backtest.Subject, choices []catalog.Choice, job backtest.Job) ([]backtest.Result, error) {
+	progress := showProgress(con, len(choices))
+	defer progress.stop()
+	results, errs := make([]backtest.Result, len(choices)), make([]error, len(choices))
+	var replays sync.WaitGroup
+	for i, choice := range choices {
+		job := job
+		job.Model, job.Progress = choice, progress.of(i)
+		replays.Go(func() { results[i], errs[i] = subject.Replay(ctx, job) })
+	}
+	replays.Wait()
+	return results, cmp.Or(errs...)
+}
 
 // progress tells of replays that take long enough for the user to wonder.
 type progress struct {
