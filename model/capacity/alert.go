@@ -44,7 +44,8 @@ type alert struct {
 // leave a raised alert without a date.
 func (t *Tracker) judge(e estimate) {
 	a, now, free := &t.alert, float64(t.now.Time), t.now.free()
-	if !a.State.Raised() || free < a.Tightest {
+	// An alert that outlives a relief starts afresh from the new level.
+	if !a.State.Raised() || free < a.Tightest || a.Upheld-a.Cramped > hold {
 		a.Tightest = max(0, free)
 	}
 	if free < 2*a.Tightest+t.now.Total/50 {

@@ -106,8 +106,8 @@ func (t *Tracker) Observe(at time.Time, used, total float64) {
 	if newDay || newHour && t.days.span() <= fewestDays {
 		t.trend = t.fitTrend()
 	}
-	relieved := now.free() > 1.25*t.planned.free()
-	if newHour || relieved || total != t.planned.Total {
+	freed := now.free() > 1.25*t.planned.free()
+	if newHour || freed || total != t.planned.Total {
 		t.planned = now
 		t.distant = t.withSurge(t.trendEstimate(), &t.hours)
 	}

@@ -1,8 +1,6 @@
 package capacity
 
-import (
-	"slices"
-)
+import "slices"
 
 // A surge is a climb through each of five blocks of history in a row. A single
 // step, however large, raises only two.
