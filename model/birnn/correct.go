@@ -70,13 +70,14 @@ func (n *network) regress(origin int) {
 	if !ok {
 		return
 	}
-	keep := 1 - 1/float64(max(n.series.Clock.Steps(model.Week), 200))
+	keep := 1 - 1/float64(max(n.series.Clock.Steps(4*model.Week), 400))
 	if mean, ok := n.learner.Outcome(origin, 0); ok {
-		o.class.learn(o.line(), float64(o.Size(mean-o.raw)), keep)
+		// Neighbouring origins share most of their hour, and count once together.
+		o.class.learn(o.line(), float64(o.Size(mean-o.raw)), 1/float64(n.hour), keep)
 	}
 	for lead := range n.leads {
 		if v, ok := n.series.At(origin - 1 - lead); ok {
-			n.leads[lead].learn(o.pulls(), float64(o.Size(v-o.latest)), keep)
+			n.leads[lead].learn(o.pulls(), float64(o.Size(v-o.latest)), 1, keep)
 		}
 	}
 }
@@ -87,17 +88,17 @@ type terms [2]float64
 // products with each other and with the outcome y.
 type regression struct{ AA, AB, BB, AY, BY float64 }
 
-func (r *regression) learn(x terms, y, keep float64) {
+func (r *regression) learn(x terms, y, weight, keep float64) {
 	if _, _, ok := r.solve(); !ok {
 		*r = regression{}
 	}
-	a, b := x[0], x[1]
-	*r = regression{keep*r.AA + a*a, keep*r.AB + a*b, keep*r.BB + b*b, keep*r.AY + a*y, keep*r.BY + b*y}
+	a, b := weight*x[0], weight*x[1]
+	*r = regression{keep*r.AA + a*x[0], keep*r.AB + a*x[1], keep*r.BB + b*x[1], keep*r.AY + a*y, keep*r.BY + b*y}
 }
 
 // solve returns the terms' coefficients, or false if the sums are damaged.
 func (r *regression) solve() (a, b float64, ok bool) {
-	const ridge = 3 // holds them near zero until there is evidence
+	const ridge = 10 // holds them near zero until there is evidence
 	aa, bb := r.AA+ridge, r.BB+ridge
 	determinant := aa*bb - r.AB*r.AB
 	a, b = (bb*r.AY-r.AB*r.BY)/determinant, (aa*r.BY-r.AB*r.AY)/determinant

@@ -17,7 +17,7 @@ func TestRegressionRecoversItsTermsAfterDamage(t *testing.T) {
 	}
 	for i := range 2000 {
 		x := terms{1, float64(i % 7)}
-		r.learn(x, 2*x[0]-0.5*x[1], 0.999)
+		r.learn(x, 2*x[0]-0.5*x[1], 10, 0.999)
 	}
 	if a, b, _ := r.solve(); math.Abs(a-2) > 0.05 || math.Abs(b+0.5) > 0.05 {
 		t.Errorf("found %g and %g, want 2 and -0.5", a, b)
