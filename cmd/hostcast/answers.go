@@ -80,11 +80,12 @@ func hourRuns(hours string, mark byte) string {
 	return "never"
 }
 
+const labelWidth = 14
+
 // answer writes a label and its text, wrapped to the page.
 func (p *page) answer(style display.Style, label, text string) {
-	const indent = 14
-	for _, line := range display.Wrap(text, max(30, p.width-indent)) {
-		p.WriteString(display.Bold.Paint(label, p.colour) + strings.Repeat(" ", indent-len(label)))
+	for _, line := range display.Wrap(text, max(30, p.width-labelWidth)) {
+		p.WriteString(display.Bold.Paint(label, p.colour) + strings.Repeat(" ", labelWidth-len(label)))
 		p.line(style, "%s", line)
 		label = ""
 	}

@@ -81,7 +81,7 @@ func (p *page) trust(d report.Detail) {
 		p.answer(display.Yellow, "Warming up", "there is little history yet, so the forecast is rough")
 	}
 	if a := d.Accuracy; a.ErrorRatio != nil && a.Cover80 != nil && a.Cover90 != nil {
-		p.answer(display.Plain, "Track record", fmt.Sprintf("%.2f of the last value's error; the 80%% interval held %s, the 90%% interval %s",
+		p.answer(display.Plain, "Track record", fmt.Sprintf("%.2f of the last value's error; 80%%/90%% intervals held %s/%s",
 			*a.ErrorRatio, display.Share(*a.Cover80), display.Share(*a.Cover90)))
 	} else {
 		p.answer(display.Plain, "Track record", "none yet: "+a.Reason)
@@ -100,22 +100,24 @@ func (p *page) trust(d report.Detail) {
 	}
 	p.answer(display.Plain, "Model", name+class)
 	if len(d.Why.NextHour) > 0 {
-		p.answer(display.Plain, "Experts", "next hour: "+experts(d.Why.NextHour))
-		p.answer(display.Plain, "", "next day: "+experts(d.Why.NextDay))
+		p.answer(display.Plain, "Experts", p.experts("next hour:", d.Why.NextHour))
+		p.answer(display.Plain, "", p.experts("next day:", d.Why.NextDay))
 	}
 	if len(d.Why.Metrics) > 0 {
 		p.answer(display.Plain, "Learns from", seriesList(d.Why.Metrics))
 	}
 }
 
-func experts(shares []report.Share) string {
-	var parts []string
-	for _, share := range shares[:min(3, len(shares))] {
-		if share.Weight >= 0.005 {
-			parts = append(parts, share.Expert+" "+display.Share(share.Weight))
+// experts names the leading ones, as many as fit on a line.
+func (p *page) experts(line string, shares []report.Share) string {
+	for i, share := range shares {
+		longer := fmt.Sprintf("%s %s %s,", line, share.Expert, display.Share(share.Weight))
+		if i > 0 && (len(longer) > p.width-labelWidth || share.Weight < 0.005) {
+			break
 		}
+		line = longer
 	}
-	return strings.Join(parts, ", ")
+	return strings.TrimSuffix(line, ",")
 }
 
 func seriesList(names []string) string {

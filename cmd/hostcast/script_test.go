@@ -41,9 +41,10 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// writeHistory writes four days that ended an hour ago, with a disk that is nearly full.
+// writeHistory writes four days of a disk that is nearly full. They end at a
+// fixed time of day, so that the hour at which the tests run changes nothing.
 func writeHistory(ts *testscript.TestScript, _ bool, args []string) {
-	end := time.Now().Add(-time.Hour)
+	end := time.Now().Add(-5 * time.Hour).Truncate(model.Day).Add(4 * time.Hour)
 	host := synthetic.Host{Seed: 2, DiskFullAt: end.Add(12 * time.Hour)}
 	var text bytes.Buffer
 	ts.Check(trace.Export(&text, slices.Collect(host.Samples(end.Add(-4*model.Day), end))))

@@ -113,7 +113,9 @@ func (h Host) demand(local time.Time, hour float64) float64 {
 	if weekday := local.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
 		height = 0.55
 	}
-	hump := func(centre, width float64) float64 { return math.Exp(-math.Pow((hour-centre)/width, 2)) }
+	hump := func(centre, width float64) float64 {
+		return math.Exp(-(hour - centre) * (hour - centre) / (width * width))
+	}
 	noon := 11.5 + 2*h.trait(noonTrait)
 	shape := 0.15 + 0.8*height*(hump(noon-1.5, 2.3)+0.9*hump(noon+3, 2.8))
 	return shape * math.Exp(0.06*h.noise(slowNoise, local, 9*time.Hour)+0.06*h.noise(quickNoise, local, 25*time.Minute))

@@ -3,6 +3,7 @@ package trace
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (b *builder) readDelimited(text io.Reader, head []byte) error {
 	}
 	for rows := newRowReader(lineEnds(text), start.separator); ; {
 		r, err := rows.next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil && r.line >= start.body[0].line {

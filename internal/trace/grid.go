@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -58,7 +57,7 @@ func (c *Column) grid(step, finest time.Duration, round func(int64) int64, count
 	own := ownGrid(times, round)
 	if step == 0 {
 		if own.Step == 0 {
-			return Grid{}, errors.New("all its values have one time; it takes two to find the step, or give --step")
+			return Grid{}, fmt.Errorf("all values of %q have one time; it takes two to find the step, or give --step", c.Name)
 		}
 		step = max(own.Step, finest)
 	}

@@ -59,7 +59,7 @@ func Read(r io.Reader, opts Options) (*File, error) {
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	text := bufio.NewReaderSize(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), headSize)
 	head, err := text.Peek(headSize)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	b := newBuilder(opts)
