@@ -1,13 +1,33 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+VERSION ?= $(shell packaging/version)
 GOBUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X hostcast/internal/version.stamp=$(VERSION)"
+COMMANDS = ./cmd/hostcast ./cmd/hostcast-fleet
+ARCHES ?= amd64 arm64 armv7 armv6
 
-.PHONY: build test clean
+.PHONY: build test release release-macos bench-footprint clean
 
 build:
-	$(GOBUILD) -o bin/ ./cmd/hostcast ./cmd/hostcast-fleet
+	$(GOBUILD) -o bin/ $(COMMANDS)
 
 test:
 	go test ./...
+
+release:
+	rm -rf dist
+	$(MAKE) $(ARCHES:%=release-linux-%) release-macos
+	cd dist && sha256sum hostcast_* >SHA256SUMS
+
+release-linux-%:
+	GOOS=linux GOARCH=$(subst armv,arm GOARM=,$*) $(GOBUILD) -o dist/linux_$*/ $(COMMANDS)
+	VERSION='$(VERSION)' packaging/release $* dist/linux_$* dist
+
+# Nothing is shipped for macOS, but the commands that read files work there.
+release-macos:
+	GOOS=darwin GOARCH=arm64 $(GOBUILD) $(COMMANDS)
+
+# About three minutes. docs/footprint.md explains FLAGS=-full.
+bench-footprint:
+	@$(GOBUILD) -o bin/ ./cmd/hostcast
+	@go run ./bench/footprint $(FLAGS) bin/hostcast
 
 clean:
 	rm -rf bin dist

@@ -18,6 +18,7 @@ import (
 
 // Run is the daemon. It returns nil when ctx ends, and an error only if it can't start.
 func Run(ctx context.Context, config Config, log *slog.Logger) error {
+	config.reachSecrets()
 	a, err := newAgent(config, collector.New(config.Collect), log)
 	if err != nil {
 		return err

@@ -1,0 +1,142 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// scrapes is how often Prometheus, at its usual 15 seconds, asks in 5 minutes.
+const scrapes = 20
+
+type comparison struct {
+	series         int
+	ours, exporter cost
+}
+
+type cost struct {
+	resident int64         // the median, in bytes
+	cpu      time.Duration // for one sample, or for 20 scrapes
+}
+
+// compare runs both programs side by side for a number of samples, after a
+// quarter as many to warm up.
+func (l *lab) compare(step time.Duration, samples int) (c comparison, err error) {
+	config, local, err := l.withHistory(step)
+	if err != nil {
+		return c, err
+	}
+	daemon, _, err := l.start(config)
+	if err != nil {
+		return c, err
+	}
+	defer stop(daemon)
+	exporter, url, err := startExporter()
+	if err != nil {
+		return c, err
+	}
+	defer stop(exporter)
+
+	if _, _, err := watch(daemon, exporter, url, step, samples/4); err != nil {
+		return c, err
+	}
+	if c.ours, c.exporter, err = watch(daemon, exporter, url, step, samples); err != nil {
+		return c, err
+	}
+	status, err := local.Status()
+	if err == nil && !status.Running {
+		err = fmt.Errorf("the daemon has stopped; try \"%s\"", daemon)
+	}
+	c.series = len(status.Series)
+	return c, err
+}
+
+func startExporter() (cmd *exec.Cmd, url string, err error) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, "", err
+	}
+	free.Close()
+	cmd = exec.Command("prometheus-node-exporter", "--web.listen-address", free.Addr().String())
+	if err := cmd.Start(); err != nil {
+		return nil, "", fmt.Errorf("%w; install Debian's prometheus-node-exporter", err)
+	}
+	url = "http://" + free.Addr().String() + "/metrics"
+	for tries := 0; scrape(url) != nil && tries < 100; tries++ {
+		time.Sleep(100 * time.Millisecond)
+	}
+	return cmd, url, nil
+}
+
+func scrape(url string) error {
+	response, err := http.Get(url)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	_, err = io.Copy(io.Discard, response.Body)
+	return err
+}
+
+// watch spans whole steps, from the middle of one, so it holds exactly that many samples.
+func watch(daemon, exporter *exec.Cmd, url string, step time.Duration, samples int) (ours, theirs cost, err error) {
+	from := time.Now().Add(step / 2).Truncate(step).Add(step / 2)
+	time.Sleep(time.Until(from))
+	us, them := newMeter(daemon), newMeter(exporter)
+	ticker := time.NewTicker(step / scrapes)
+	defer ticker.Stop()
+	var scraped int
+	for ; time.Since(from) < time.Duration(samples)*step; scraped++ {
+		if err := cmp.Or(us.read(), them.read(), scrape(url)); err != nil {
+			return ours, theirs, err
+		}
+		<-ticker.C
+	}
+	return us.per(float64(samples)), them.per(float64(scraped) / scrapes), nil
+}
+
+// meter follows one process.
+type meter struct {
+	pid      int
+	from     time.Duration
+	resident []int64
+}
+
+func newMeter(cmd *exec.Cmd) *meter {
+	m := &meter{pid: cmd.Process.Pid}
+	m.from = m.cpu()
+	return m
+}
+
+// cpu reads the clock that clock_getcpuclockid(3) gives, which counts nanoseconds.
+func (m *meter) cpu() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(int32(^m.pid<<3|2), &t) // a child has it until it is waited for
+	return time.Duration(t.Nano())
+}
+
+func (m *meter) read() error {
+	var size, pages int64
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", m.pid))
+	if err == nil {
+		_, err = fmt.Sscan(string(text), &size, &pages)
+	}
+	m.resident = append(m.resident, pages*int64(os.Getpagesize()))
+	return err
+}
+
+func (m *meter) per(rounds float64) cost {
+	return cost{median(m.resident), time.Duration(float64(m.cpu()-m.from) / rounds)}
+}
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -1,0 +1,100 @@
+//go:build linux
+
+// Footprint measures a hostcast binary beside prometheus-node-exporter, and
+// prints the tables of docs/footprint.md, which explains the method.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// isolated is set once the command runs in namespaces of its own.
+const isolated = "FOOTPRINT_ISOLATED"
+
+func main() {
+	full := flag.Bool("full", false, "watch real 5-minute samples, and simulate the year in 5-minute steps (half an hour)")
+	flag.Parse()
+	var err error
+	switch {
+	case flag.NArg() != 1:
+		err = errors.New("name the binary to measure, or use \"make bench-footprint\"")
+	case os.Getenv(isolated) == "":
+		err = isolate()
+	default:
+		err = measure(os.Stdout, flag.Arg(0), *full)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "footprint:", err)
+		os.Exit(1)
+	}
+}
+
+// isolate runs this command again with its own mounts and processes. That needs
+// no root, makes the host the same on every machine, and leaves nothing behind.
+func isolate() error {
+	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), isolated+"=1"), os.Stdout, os.Stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWPID,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+		Pdeathsig:   syscall.SIGKILL, Unshareflags: syscall.CLONE_NEWNS,
+	}
+	return cmd.Run()
+}
+
+// results holds everything that is printed.
+type results struct {
+	binary                  int64
+	usual, busy, manyMounts comparison
+	real                    *comparison // nil unless -full
+	firstPublish            time.Duration
+	days, year              simulation
+}
+
+func measure(out io.Writer, binary string, full bool) error {
+	info, err := os.Stat(binary)
+	if err != nil {
+		return err
+	}
+	l, err := newLab(binary)
+	if err != nil {
+		return err
+	}
+	defer l.close()
+
+	r := results{binary: info.Size()}
+	stages := []struct {
+		name string
+		run  func() error
+	}{
+		{"start to first publish", func() (err error) { r.firstPublish, err = l.firstPublish(); return err }},
+		{"the usual host", func() (err error) { r.usual, err = l.compare(time.Second, 40); return err }},
+		{"real 5-minute samples", func() error {
+			if !full {
+				return nil
+			}
+			real, err := l.compare(5*time.Minute, 4)
+			r.real = &real
+			return err
+		}},
+		{"2,000 processes", func() (err error) { r.busy, err = l.withProcesses(2000); return err }},
+		{"200 mounts", func() (err error) { r.manyMounts, err = l.withMounts(200); return err }},
+		{"simulated time", func() (err error) { r.days, r.year, err = simulate(full); return err }},
+	}
+	for _, stage := range stages {
+		fmt.Fprintf(os.Stderr, "%s %s\n", time.Now().Format(time.TimeOnly), stage.name)
+		if err := stage.run(); err != nil {
+			return fmt.Errorf("%s: %w", stage.name, err)
+		}
+	}
+	r.print(out)
+	return nil
+}

@@ -1,0 +1,64 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+)
+
+const (
+	mb  = 1e6
+	mib = 1 << 20
+)
+
+func (r results) print(out io.Writer) {
+	row := func(name, format string, value, target, goal float64) {
+		verdict := "neither"
+		if value <= goal {
+			verdict = "goal"
+		} else if value <= target {
+			verdict = "target"
+		}
+		fmt.Fprintf(out, "| %s | "+format+" | %g | %g | %s |\n", name, value, target, goal, verdict)
+	}
+	usual, note := cmp.Or(r.real, &r.usual), ""
+	if r.real == nil {
+		note = " (1-second samples)"
+	}
+	fmt.Fprint(out, "| | Measured | Target | Goal | Met |\n|---|---|---|---|---|\n")
+	row("Resident memory, against node_exporter's"+note, "%.2f", usual.memoryRatio(), 0.75, 0.5)
+	row("CPU in 5 minutes, against its 20 scrapes"+note, "%.3f", usual.cpuRatio(), 0.2, 0.1)
+	row("Binary, MB", "%.1f", float64(r.binary)/mb, 12, 8)
+	row("Disk writes a day, MiB", "%.1f", r.days["written-B/day"]/mib, 16, 10)
+	row("Database, MiB", "%.1f", max(r.days["database-B"], r.year["database-B"])/mib, 16, 8)
+	row("MQTT traffic a day, MB", "%.1f", r.days["sent-B/day"]/mb, 12, 5)
+	row("Start to first publish, s", "%.2f", r.firstPublish.Seconds(), 2, 0.3)
+
+	fmt.Fprint(out, "\n| Host | Interval | Series | Resident, MB | node_exporter | Ratio | CPU a sample, ms | 20 scrapes | Ratio |\n|---|---|---|---|---|---|---|---|---|\n")
+	if r.real != nil {
+		r.real.print(out, "200 processes | 5m")
+	}
+	r.usual.print(out, "200 processes | 1s")
+	r.busy.print(out, "2,000 processes | 1s")
+	r.manyMounts.print(out, "200 processes, 200 mounts | 1s")
+
+	fmt.Fprintf(out, "\n| After simulated days, at %.0f-minute steps | Live heap, MB | Database, MiB |\n|---|---|---|\n", r.year["step-min"])
+	for _, day := range []int{73, 146, 219, 292, 365} {
+		fmt.Fprintf(out, "| %d | %.2f | %.1f |\n", day, r.year[fmt.Sprint("heap-B@", day)]/mb, r.year[fmt.Sprint("database-B@", day)]/mib)
+	}
+}
+
+func (c comparison) memoryRatio() float64 {
+	return float64(c.ours.resident) / float64(c.exporter.resident)
+}
+
+func (c comparison) cpuRatio() float64 { return float64(c.ours.cpu) / float64(c.exporter.cpu) }
+
+func (c comparison) print(out io.Writer, host string) {
+	ms := func(d time.Duration) float64 { return d.Seconds() * 1000 }
+	fmt.Fprintf(out, "| %s | %d | %.1f | %.1f | %.2f | %.1f | %.0f | %.3f |\n", host, c.series,
+		float64(c.ours.resident)/mb, float64(c.exporter.resident)/mb, c.memoryRatio(), ms(c.ours.cpu), ms(c.exporter.cpu), c.cpuRatio())
+}
