@@ -10,7 +10,7 @@ import (
 )
 
 // tuningExamples caps the cost of the search's many fits.
-const tuningExamples = 256
+const tuningExamples = 384
 
 // untuned are the customary defaults for min-max scaled inputs.
 var untuned = lssvm.Params{Sigma: 1, C: 1}
@@ -81,10 +81,10 @@ func (e examples) fit(p lssvm.Params) (c Component, ok bool) {
 	return c, ok
 }
 
-// split divides the newest examples into three quarters to fit and one to check.
+// split divides the newest examples into a half to fit and a half to check.
 func (e examples) split() (from, check int) {
 	from = max(0, len(e.inputs)-tuningExamples)
-	return from, len(e.inputs) - (len(e.inputs)-from)/4
+	return from, len(e.inputs) - (len(e.inputs)-from)/2
 }
 
 // validate is the search's cost: squared errors, the nearest leads weighing most.

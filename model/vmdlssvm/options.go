@@ -21,7 +21,7 @@ type Options struct {
 
 // Sized returns the options of a size.
 func Sized(size model.Size, seed uint64) Options {
-	o := Options{Examples: 256, Stride: 5, Lags: 12, Reach: 12, Window: 96, MaxModes: 3, Birds: 8, Rounds: 6, Improved: true, Seed: seed}
+	o := Options{Examples: 512, Stride: 5, Lags: 12, Reach: 12, Window: 96, MaxModes: 3, Birds: 8, Rounds: 6, Improved: true, Seed: seed}
 	if size == model.Paper {
 		o.Examples, o.Lags, o.Window, o.MaxModes, o.Birds, o.Rounds = 696, 24, 168, 10, 30, 50
 	}
