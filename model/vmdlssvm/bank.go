@@ -62,8 +62,8 @@ func (b *bank) work() (cost int, ok bool) {
 		best, _ := b.search.Best()
 		b.params, b.search = append(b.params, paramsAt(best)), b.Options.search()
 	}
-	from, _ := e.split()
-	return b.fitCost(len(e.inputs) - from), true
+	from, check := e.split()
+	return 2 * b.fitCost(check-from), true // checking costs about as much as fitting
 }
 
 // fitCost counts the kernel matrix and its factorisation.

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"hostcast/model/lssvm"
+	"hostcast/model/robust"
 )
 
 // tuningExamples caps the cost of the search's many fits.
@@ -72,7 +73,24 @@ func newExamples(o Options, part []float64) examples {
 		e.inputs = append(e.inputs, steps[at-o.Lags:at])
 		e.targets = append(e.targets, floats.CumSum(make([]float64, o.Reach), steps[at:at+o.Reach]))
 	}
+	clip(e.targets)
 	return e
+}
+
+// clip limits the largest twentieth of each lead's targets, because least
+// squares would bend the whole fit towards one spike. An hourly job's spikes are
+// more common than that, and stay.
+func clip(targets [][]float64) {
+	sizes := make([]float64, len(targets))
+	for lead := range targets[0] {
+		for i, row := range targets {
+			sizes[i] = math.Abs(row[lead])
+		}
+		limit := robust.Quantile(sizes, 0.95)
+		for _, row := range targets {
+			row[lead] = min(max(row[lead], -limit), limit)
+		}
+	}
 }
 
 func (e examples) fit(p lssvm.Params) (c Component, ok bool) {
