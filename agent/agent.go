@@ -57,6 +57,9 @@ func (a *agent) loop(ctx context.Context, watchdog time.Duration, alive func()) 
 		if now := time.Now(); !now.Before(next) || next.Sub(now) > step {
 			a.tick(ctx, now.Truncate(step))
 			next = now.Truncate(step).Add(step)
+			if took := time.Since(now); took > step {
+				a.log.Warn("a turn took longer than the interval; lengthen that, or lower training_steps", "took", took)
+			}
 			debug.FreeOSMemory() // the next tick is far off, and the host has better uses
 		}
 		alive()
