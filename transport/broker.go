@@ -39,7 +39,7 @@ func (b Broker) Validate() error {
 	if b.CAFile+b.CertFile != "" && !slices.ContainsFunc(addresses, address.encrypted) {
 		return errors.New("ca_file or cert_file is set, but no broker address uses TLS: start the address with tls:// or wss://")
 	}
-	if _, err := b.password(); err != nil {
+	if _, err := b.Password(); err != nil {
 		return err
 	}
 	_, err = b.tlsConfig()
@@ -128,7 +128,8 @@ func parseAddress(text string) (address, error) {
 	return address{u, s}, nil
 }
 
-func (b Broker) password() (string, error) {
+// Password reads PasswordFile, and is empty without one.
+func (b Broker) Password() (string, error) {
 	if b.PasswordFile == "" {
 		return "", nil
 	}

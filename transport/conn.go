@@ -65,7 +65,7 @@ type conn struct {
 
 // dial returns errors that name their cause and remedy.
 func (r route) dial(ctx context.Context, to address, as client) (*conn, error) {
-	password, err := r.password()
+	password, err := r.Password()
 	if err != nil {
 		return nil, err
 	}

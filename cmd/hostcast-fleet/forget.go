@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/pflag"
+
+	"hostcast/transport"
+)
+
+var forgetCommand = command{
+	name:    "forget",
+	operand: "HOST",
+	help: `Clear a retired host from the broker.
+
+Usage: hostcast-fleet forget HOST [flags]
+
+It clears the host's retained topics, so that the host leaves every dashboard and
+Home Assistant. The history on the host itself is untouched, and an agent that
+still runs will come back.
+
+Examples:
+  hostcast-fleet forget web-3
+  hostcast-fleet forget web-3 --broker tcp://mqtt.example.org`,
+	define: func(flags *pflag.FlagSet) action {
+		source := brokerFlags(flags, localBroker)
+		return func(ctx context.Context, out, _ io.Writer, host string) error {
+			found, err := transport.Forget(ctx, *source, host)
+			if err != nil {
+				return err
+			}
+			if len(found.Topics) == 0 {
+				return unknownHost(host)
+			}
+			fmt.Fprintf(out, "Cleared %s of %q.\n", english.Plural(len(found.Topics), "topic", ""), host)
+			if found.Online {
+				fmt.Fprintln(out, "Its agent is still connected and will publish again: stop it, then forget the host once more.")
+			}
+			return nil
+		}
+	},
+}
+
+func unknownHost(host string) error {
+	return fmt.Errorf(`the broker has no host %q; "hostcast-fleet status" lists them`, host)
+}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"hostcast/internal/display"
+	"hostcast/internal/fleet"
+	"hostcast/internal/metric"
+	"hostcast/transport"
+)
+
+const unknown = "-"
+
+func overviewText(o fleet.Overview, colour bool) string {
+	if o.Counts[fleet.All] == 0 {
+		return fmt.Sprintf("%s has no hosts; start one with \"hostcast run --broker\", or check --prefix.\n", o.Broker.Broker) + skippedText(o.Intake)
+	}
+	var text string
+	if len(o.Hosts) > 0 {
+		table := display.Table{Align: "lllrrrrrr", Colour: colour}
+		table.Add(display.Bold, "Host", "State", "Next limit", "CPU", "Peak", "Memory", "Peak", "Disk", "Heard")
+		for _, h := range o.Hosts {
+			next, heard := unknown, unknown
+			if len(h.Limits) > 0 {
+				next = limitText(h.Limits[0], o.Now)
+			}
+			if h.HeardAt != nil {
+				heard = display.Span(o.Now.Sub(*h.HeardAt)) + " ago"
+			}
+			cpu, cpuPeak := gaugeText(h.CPU)
+			mem, memPeak := gaugeText(h.Mem)
+			disk, _ := gaugeText(h.Disk)
+			table.Add(concernStyle(h.Concern()), display.Text(h.Host), stateText(h), next, cpu, cpuPeak, mem, memPeak, disk, heard)
+		}
+		text = table.String() + "\n"
+	}
+	return text + fmt.Sprintf("Listed: %d of %s. In need of attention: %d. Peaks are for the next day; Disk is the fullest.\n",
+		o.Matched, english.Plural(o.Counts[fleet.All], "host", ""), o.Counts[fleet.Attention]) + skippedText(o.Intake)
+}
+
+func detailText(d fleet.Detail, colour bool) string {
+	text := display.Text(d.Host.Host) + ": " + stateText(&d.Host) + "\n"
+	for _, limit := range d.Host.Limits {
+		text += concernStyle(limit.Concern).Paint(limitText(limit, d.Now), colour) + "\n"
+	}
+	table := display.Table{Align: "lrrrlll", Colour: colour}
+	table.Add(display.Bold, "Series", "Now", "Peak", "At most", "Class", "Model", "Note")
+	for _, s := range d.Series {
+		unit, now, note := metric.Unit(s.Unit), unknown, s.Reason
+		if s.Current != nil {
+			now = display.Value(*s.Current, unit)
+		}
+		if s.Stale {
+			note = "stale"
+		} else if s.Unusual {
+			note = "unusual"
+		}
+		table.Add(display.Plain, display.Series(s.Series), now, display.Value(s.Peak.Day.Expected, unit), display.Value(s.Peak.Day.Upper, unit),
+			display.Text(s.Class), display.Text(s.Model), display.Text(note))
+	}
+	return text + "\n" + table.String() + skippedText(d.Intake)
+}
+
+func stateText(h *fleet.Headline) string {
+	var words []string
+	for _, concern := range h.Concerns {
+		words = append(words, string(concern))
+	}
+	switch {
+	case len(words) > 0:
+	case h.Series == 0:
+		words = []string{"no forecasts yet"}
+	case h.WarmingUp:
+		words = []string{"warming up"}
+	default:
+		words = []string{"ok"}
+	}
+	if h.ClockSkewS != 0 {
+		words = append(words, "clock off by "+display.Span(time.Duration(h.ClockSkewS)*time.Second))
+	}
+	return strings.Join(words, ", ")
+}
+
+func limitText(l fleet.Limit, now time.Time) string {
+	text := display.Series(l.Series) + " full"
+	if l.Concern == fleet.Saturating {
+		text = display.Series(l.Series) + " saturated"
+	}
+	switch {
+	case l.Concern == fleet.Concern(transport.AlertFull):
+	case l.At == nil:
+		text += " soon"
+	case l.At.After(now):
+		text += fmt.Sprintf(" in %s (%s)", display.Span(l.At.Sub(now)), display.When(*l.At, now.Local()))
+	default:
+		text += " by now"
+	}
+	return text
+}
+
+func gaugeText(g *fleet.Gauge) (now, peak string) {
+	if g == nil {
+		return unknown, unknown
+	}
+	if now = unknown; g.Current != nil {
+		now = display.Value(*g.Current, metric.Percent)
+	}
+	return now, display.Value(g.Peak, metric.Percent)
+}
+
+func concernStyle(c fleet.Concern) display.Style {
+	switch transport.Alert(c) {
+	case "":
+		return display.Plain
+	case transport.AlertFull, transport.AlertCritical:
+		return display.Red
+	}
+	return display.Yellow
+}
+
+func skippedText(intake fleet.Intake) (text string) {
+	for _, reason := range slices.Sorted(maps.Keys(intake.Skipped)) {
+		if n := intake.Skipped[reason]; n > 0 {
+			text += fmt.Sprintf("Skipped %s: %s.\n", english.Plural(int(n), "message", ""), reason)
+		}
+	}
+	return text
+}

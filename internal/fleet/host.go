@@ -1,0 +1,124 @@
+package fleet
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"hostcast/internal/metric"
+)
+
+// hostSize is about what a host with the longest name costs without its series.
+const hostSize = 512
+
+// clockSlack is how far a message's time may be from ours, beyond the step that
+// it may have waited, before the host's clock counts as wrong.
+const clockSlack = 3 * time.Minute
+
+type host struct {
+	name       string
+	offline    bool
+	skew       time.Duration // how far its clock is ahead of ours; 0 if it seems right
+	series     []*series     // sorted by name; replaced and never changed, so that readers need no lock
+	connection int
+}
+
+func (h *host) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(h.series, name, func(s *series, name string) int { return strings.Compare(s.Series, name) })
+}
+
+func (h *host) find(name string) *series {
+	if i, ok := h.search(name); ok {
+		return h.series[i]
+	}
+	return nil
+}
+
+// put adds a series in place of old, which may be nil. A first or replayed
+// message may have lain at the broker for any time. Only one that is seen to
+// replace another is known to be new, and so tells how the host's clock stands.
+func (h *host) put(s, old *series, synced bool, now time.Time) {
+	ahead := s.MadeAt.Sub(now).Round(time.Second)
+	if old != nil && old.MadeAt.Equal(s.MadeAt) {
+		s.arrived, s.live = old.arrived, old.live
+	} else {
+		s.arrived, s.live = now, old != nil && synced
+		if ahead > clockSlack || s.live && ahead < -clockSlack-s.step() {
+			h.skew = ahead
+		} else if s.live {
+			h.skew = 0
+		}
+	}
+	s.Host = h.name // one copy for all
+	i, found := h.search(s.Series)
+	if found {
+		h.series = slices.Clone(h.series)
+		h.series[i] = s
+	} else {
+		h.series = slices.Concat(h.series[:i], []*series{s}, h.series[i:])
+	}
+}
+
+// ours converts a time from the host's clock.
+func (h *host) ours(t *time.Time) *time.Time {
+	if t == nil || h.skew == 0 {
+		return t
+	}
+	return new(t.Add(-h.skew))
+}
+
+// heard is when, by our clock, the series was last news.
+func (h *host) heard(s *series) time.Time {
+	if made := s.MadeAt.Add(-h.skew); !s.live && made.Before(s.arrived) {
+		return made
+	}
+	return s.arrived
+}
+
+// State says whether a host is reporting.
+type State string
+
+// The states.
+const (
+	Online  State = "online"
+	Stale   State = "stale" // connected, as far as the broker knows, but its samples have stopped
+	Offline State = "offline"
+)
+
+// sighting is a copy of a host, with the time up to which we would have heard from it.
+type sighting struct {
+	host
+	until time.Time
+}
+
+// patience is how long a series may stay silent: three samples, and the hour
+// for which an agent holds back those that haven't changed.
+func patience(s *series) time.Duration {
+	missed := max(3*s.step(), 30*time.Second)
+	if s.Series == metric.CPU || s.Series == metric.Mem || s.step() < time.Minute {
+		return missed
+	}
+	return time.Hour + missed
+}
+
+func (h *sighting) stale(s *series) bool { return h.until.Sub(h.heard(s)) > patience(s) }
+
+// state also returns when any series was last heard of, or zero if none was.
+func (h *sighting) state() (state State, heard time.Time) {
+	var least time.Duration
+	for i, s := range h.series {
+		if at := h.heard(s); at.After(heard) {
+			heard = at
+		}
+		if p := patience(s); i == 0 || p < least {
+			least = p
+		}
+	}
+	switch {
+	case h.offline:
+		return Offline, heard
+	case len(h.series) > 0 && h.until.Sub(heard) > least:
+		return Stale, heard
+	}
+	return Online, heard
+}

@@ -1,0 +1,201 @@
+package fleet
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"hostcast/internal/metric"
+	"hostcast/model"
+)
+
+// DefaultMetrics are the series whose forecasts and peaks a scrape gets unless
+// it asks for others.
+var DefaultMetrics = []string{metric.CPU, metric.Mem, metric.Disk + ":*"}
+
+// WriteMetrics writes Prometheus' text format. Every series gets its alert state
+// and time to full; those that match a pattern also get their values.
+func (v *View) WriteMetrics(w io.Writer, patterns []string) error {
+	out, now := newExposition(w), time.Now()
+	hosts := v.snapshot(now)
+	slices.SortFunc(hosts, func(a, b sighting) int { return strings.Compare(a.name, b.name) })
+	writeIntake(out, v.Intake(), len(hosts))
+
+	scraped := make([]scrapedHost, len(hosts))
+	for i := range hosts {
+		h := &hosts[i]
+		state, heard := h.state()
+		scraped[i] = scrapedHost{h, label("host", h.name), state, heard}
+	}
+	writeHosts(out, scraped, now)
+	chosen := choose(scraped, patterns)
+	writeAnswers(out, chosen, now)
+	for _, unit := range metricUnits {
+		unit.write(out, chosen)
+	}
+	return out.Flush()
+}
+
+func writeIntake(out *exposition, intake Intake, hosts int) {
+	out.gauge("hostcast_fleet_connected", "Whether the subscriber is connected to its broker and has read the retained messages.")
+	out.sample(truth(intake.Synced))
+	out.gauge("hostcast_fleet_hosts", "Hosts in view.")
+	out.sample(float64(hosts))
+	out.counter("hostcast_fleet_forecasts_total", "Forecasts taken in.")
+	out.sample(float64(intake.Forecasts))
+	out.counter("hostcast_fleet_skipped_total", "Messages skipped.")
+	for _, reason := range slices.Sorted(maps.Keys(intake.Skipped)) {
+		out.sample(float64(intake.Skipped[reason]), label("reason", string(reason)))
+	}
+}
+
+type scrapedHost struct {
+	*sighting
+	label string
+	state State
+	heard time.Time
+}
+
+func writeHosts(out *exposition, hosts []scrapedHost, now time.Time) {
+	out.gauge("hostcast_host_online", "Whether the host's agent is connected to the broker.")
+	for _, h := range hosts {
+		out.sample(truth(h.state != Offline), h.label)
+	}
+	out.gauge("hostcast_host_stale", "Whether a connected host has missed three samples.")
+	for _, h := range hosts {
+		out.sample(truth(h.state == Stale), h.label)
+	}
+	out.gauge("hostcast_host_silent_seconds", "Time since the host's newest forecast.")
+	for _, h := range hosts {
+		if !h.heard.IsZero() {
+			out.sample(now.Sub(h.heard).Truncate(time.Second).Seconds(), h.label)
+		}
+	}
+	out.gauge("hostcast_host_clock_skew_seconds", "How far the host's clock is ahead. Absent while it seems right.")
+	for _, h := range hosts {
+		if h.skew != 0 {
+			out.sample(h.skew.Seconds(), h.label)
+		}
+	}
+}
+
+type scrapedSeries struct {
+	*series
+	host   *scrapedHost
+	labels string
+	fresh  bool
+	valued bool
+}
+
+// choose leaves out the series that have no sample to give.
+func choose(hosts []scrapedHost, patterns []string) (chosen []scrapedSeries) {
+	type naming struct {
+		labels  string
+		matches bool
+	}
+	namings := map[string]naming{} // most hosts have the same series
+	for i := range hosts {
+		h := &hosts[i]
+		for _, s := range h.series {
+			n, known := namings[s.Series]
+			if !known {
+				family, subject := metric.Split(s.Series)
+				n.labels = label("series", s.Series)
+				if subject != "" {
+					n.labels += "," + label("subject", subject)
+				}
+				n.matches = slices.ContainsFunc(patterns, func(p string) bool { return metric.Match(p, s.Series) || metric.Match(p, family+":"+subject) })
+				namings[s.Series] = n
+			}
+			if !s.Absent && (n.matches || s.Full != nil || s.Unusual || s.Series == metric.CPU) {
+				fresh := h.state == Online && !h.stale(s)
+				chosen = append(chosen, scrapedSeries{s, h, n.labels, fresh, fresh && n.matches})
+			}
+		}
+	}
+	return chosen
+}
+
+func writeAnswers(out *exposition, chosen []scrapedSeries, now time.Time) {
+	countdown := func(s scrapedSeries, at *time.Time, labels string) {
+		if at != nil {
+			out.sample(max(0, s.host.ours(at).Sub(now)).Truncate(time.Second).Seconds(), s.host.label, s.labels, labels)
+		}
+	}
+	out.gauge("hostcast_alert_state", "1 for the alert state of a series that can fill up: warming_up, ok, warning, critical or full.")
+	for _, s := range chosen {
+		if s.Full != nil {
+			out.sample(1, s.host.label, s.labels, label("state", string(s.Full.Alert)))
+		}
+	}
+	out.gauge("hostcast_full_in_seconds", "Time until the series is full. Absent if no date is in sight.")
+	for _, s := range chosen {
+		if s.Full != nil {
+			countdown(s, s.Full.At, `estimate="expected"`)
+			countdown(s, s.Full.Earliest, `estimate="earliest"`)
+			countdown(s, s.Full.Latest, `estimate="latest"`)
+		}
+	}
+	out.gauge("hostcast_saturated_in_seconds", "Time until the CPU's median reaches 90%. Absent if it doesn't within the horizon.")
+	for _, s := range chosen {
+		if s.fresh {
+			countdown(s, s.saturatesAt(), `estimate="expected"`)
+		}
+	}
+	out.gauge("hostcast_unusual", "1 while the series stays far outside its forecast. Absent otherwise.")
+	for _, s := range chosen {
+		if s.fresh && s.Unusual {
+			out.sample(1, s.host.label, s.labels)
+		}
+	}
+}
+
+// metricUnit gives a unit its own metric names, in Prometheus' base units.
+type metricUnit struct {
+	unit    metric.Unit
+	suffix  string
+	divisor float64
+}
+
+var metricUnits = []metricUnit{
+	{metric.Percent, "_ratio", 100}, {metric.Bytes, "_bytes", 1}, {metric.BytesPerSecond, "_bytes_per_second", 1}, {metric.Count, "", 1},
+}
+
+func (u metricUnit) write(out *exposition, chosen []scrapedSeries) {
+	const hour, day = `horizon="1h"`, `horizon="24h"`
+	each := func(name, help string, write func(s *series, put func(v float64, horizon, estimate string))) {
+		out.gauge(name+u.suffix, help)
+		for _, s := range chosen {
+			if s.valued && metric.Unit(s.Unit) == u.unit {
+				write(s.series, func(v float64, horizon, estimate string) {
+					out.measurement(v/u.divisor, s.host.label, s.labels, horizon, estimate)
+				})
+			}
+		}
+	}
+	each("hostcast_current", "The sample that the forecast was made from.", func(s *series, put func(float64, string, string)) {
+		if s.Current != nil {
+			put(*s.Current, "", "")
+		}
+	})
+	each("hostcast_forecast", "The median and the 90% interval at the horizon.", func(s *series, put func(float64, string, string)) {
+		point := func(i int, horizon string) {
+			put(float64(s.column(p05)[i]), horizon, `estimate="p05"`)
+			put(float64(s.column(p50)[i]), horizon, `estimate="p50"`)
+			put(float64(s.column(p95)[i]), horizon, `estimate="p95"`)
+		}
+		if last := len(s.leads) - 1; last >= 0 {
+			// The curve has a point for each step of the first hour.
+			point(min(model.Clock{Step: s.step()}.Steps(time.Hour)-1, last), hour)
+			point(last, day)
+		}
+	})
+	each("hostcast_peak", "The highest sample to expect up to the horizon.", func(s *series, put func(float64, string, string)) {
+		put(s.Peak.Hour.Expected, hour, `estimate="p50"`)
+		put(s.Peak.Hour.Upper, hour, `estimate="p95"`)
+		put(s.Peak.Day.Expected, day, `estimate="p50"`)
+		put(s.Peak.Day.Upper, day, `estimate="p95"`)
+	})
+}

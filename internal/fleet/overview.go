@@ -1,0 +1,146 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hostcast/internal/metric"
+	"hostcast/transport"
+)
+
+// Filter picks hosts: "all", "attention" for any concern, "alerts" for a raised
+// alert, or one Concern. Empty is "all".
+type Filter string
+
+// The filters that are not a Concern.
+const (
+	All       Filter = "all"
+	Attention Filter = "attention"
+	Alerts    Filter = "alerts"
+)
+
+func filters() []Filter {
+	list := []Filter{All, Attention, Alerts}
+	for _, c := range concerns {
+		list = append(list, Filter(c))
+	}
+	return list
+}
+
+// Validate names the filters if f is none of them.
+func (f Filter) Validate() error {
+	if f != "" && !slices.Contains(filters(), f) {
+		return fmt.Errorf("%q is not a filter; use one of %s", f, strings.Trim(fmt.Sprint(filters()), "[]"))
+	}
+	return nil
+}
+
+func (f Filter) passes(h *Headline) bool {
+	switch f {
+	case "", All:
+		return true
+	case Attention:
+		return len(h.Concerns) > 0
+	case Alerts:
+		return transport.Alert(h.Concern()).Raised()
+	}
+	return slices.Contains(h.Concerns, Concern(f))
+}
+
+// Query says which hosts an Overview lists. The zero value lists all.
+type Query struct {
+	Search        string // words that a host's name must all contain, in any case
+	Show          Filter
+	Offset, Limit int  // neither is negative; a limit of 0 is none
+	Outline       bool // add the CPU's outline
+}
+
+// Overview answers "what needs attention?".
+type Overview struct {
+	Now time.Time `json:"now"`
+	Intake
+	Counts  map[Filter]int `json:"counts"`  // over the whole fleet
+	Matched int            `json:"matched"` // before the offset and the limit
+	Hosts   []*Headline    `json:"hosts"`
+}
+
+// Overview lists hosts, the most pressing first.
+func (v *View) Overview(q Query) Overview {
+	o := Overview{Now: time.Now().UTC(), Intake: v.Intake(), Counts: map[Filter]int{}, Hosts: []*Headline{}}
+	words, counted := strings.Fields(strings.ToLower(q.Search)), filters()
+	counts := make([]int, len(counted))
+	type row struct {
+		*Headline
+		host *host
+	}
+	var rows []row
+	hosts := v.snapshot(o.Now)
+	for i := range hosts {
+		line := hosts[i].headline()
+		for j, f := range counted {
+			if f.passes(&line) {
+				counts[j]++
+			}
+		}
+		name := strings.ToLower(line.Host)
+		if q.Show.passes(&line) && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) }) {
+			rows = append(rows, row{&line, &hosts[i].host})
+		}
+	}
+	for j, f := range counted {
+		o.Counts[f] = counts[j]
+	}
+	slices.SortFunc(rows, func(a, b row) int { return a.compare(b.Headline) })
+	o.Matched = len(rows)
+	if rows = rows[min(q.Offset, len(rows)):]; q.Limit > 0 {
+		rows = rows[:min(q.Limit, len(rows))]
+	}
+	for _, r := range rows {
+		if q.Outline && r.CPU != nil {
+			f := r.host.find(metric.CPU).unpack()
+			r.CPU.Outline = &Outline{Past: f.Past, LeadS: f.Curve.LeadS, P50: f.Curve.P50}
+		}
+		o.Hosts = append(o.Hosts, r.Headline)
+	}
+	return o
+}
+
+// Detail is all that is known of one host.
+type Detail struct {
+	Now time.Time `json:"now"`
+	Intake
+	Host   Headline `json:"host"`
+	Series []Series `json:"series"`
+}
+
+// Series is a forecast as it was published, so its times are by the host's clock.
+type Series struct {
+	transport.Forecast
+	Stale bool `json:"stale"`
+}
+
+// Detail reports false for a host that the view doesn't have.
+func (v *View) Detail(name string) (Detail, bool) {
+	d := Detail{Now: time.Now().UTC(), Intake: v.Intake(), Series: []Series{}}
+	h, ok := v.sightOne(name, d.Now)
+	if !ok {
+		return d, false
+	}
+	d.Host = h.headline()
+	for _, s := range h.series {
+		d.Series = append(d.Series, Series{s.unpack(), h.stale(s)})
+	}
+	return d, true
+}
+
+func (v *View) sightOne(name string, now time.Time) (sighting, bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	h, ok := v.hosts[name]
+	if !ok {
+		return sighting{}, false
+	}
+	return v.sight(h, now), true
+}

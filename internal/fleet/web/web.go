@@ -1,0 +1,116 @@
+// Package web serves a fleet's dashboard, its JSON API and its metrics.
+package web
+
+import (
+	"cmp"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+
+	"github.com/klauspost/compress/gzhttp"
+
+	"hostcast/internal/fleet"
+)
+
+//go:embed static
+var embedded embed.FS
+
+// maxReaders bounds the memory that answers about the whole fleet take at once.
+const maxReaders = 4
+
+// Handler answers for the view. Without a login it answers only requests that
+// were addressed to loopback.
+func Handler(view *fleet.View, login Login) http.Handler {
+	static, _ := fs.Sub(embedded, "static") // the name is valid
+	a, wholeFleet := api{view}, queue(maxReaders)
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(static))
+	mux.Handle("GET /api/v1/hosts", wholeFleet(a.hosts))
+	mux.HandleFunc("GET /api/v1/host", a.host)
+	mux.HandleFunc("GET /api/v1/events", a.events)
+	mux.Handle("GET /metrics", queue(maxReaders)(a.metrics))
+	return guard(gzhttp.GzipHandler(mux), login)
+}
+
+// queue makes handlers that run so many requests at a time, while the rest wait.
+func queue(places int) func(http.HandlerFunc) http.HandlerFunc {
+	taken := make(chan struct{}, places)
+	return func(next http.HandlerFunc) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			select {
+			case taken <- struct{}{}:
+				defer func() { <-taken }()
+				next(w, r)
+			case <-r.Context().Done():
+			}
+		}
+	}
+}
+
+type api struct{ view *fleet.View }
+
+func (a api) hosts(w http.ResponseWriter, r *http.Request) {
+	form := r.URL.Query()
+	q := fleet.Query{Search: form.Get("search"), Show: fleet.Filter(form.Get("show")), Outline: form.Has("outline")}
+	if err := cmp.Or(q.Show.Validate(), count(form, "offset", &q.Offset), count(form, "limit", &q.Limit)); err != nil {
+		fail(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	reply(w, http.StatusOK, a.view.Overview(q))
+}
+
+func (a api) host(w http.ResponseWriter, r *http.Request) {
+	name := r.URL.Query().Get("name")
+	if detail, ok := a.view.Detail(name); ok {
+		reply(w, http.StatusOK, detail)
+	} else {
+		fail(w, http.StatusNotFound, fmt.Sprintf("no host is named %q; give ?name= one from /api/v1/hosts", name))
+	}
+}
+
+func (a api) events(w http.ResponseWriter, r *http.Request) {
+	var limit int
+	if err := count(r.URL.Query(), "limit", &limit); err != nil {
+		fail(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	reply(w, http.StatusOK, map[string][]fleet.Event{"events": a.view.Events(r.URL.Query().Get("host"), limit)})
+}
+
+func (a api) metrics(w http.ResponseWriter, r *http.Request) {
+	patterns, asked := r.URL.Query()["series"]
+	if !asked {
+		patterns = fleet.DefaultMetrics
+	}
+	for _, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil {
+			fail(w, http.StatusBadRequest, fmt.Sprintf(`series %q is not a pattern; use one such as "cpu", "disk:/var" or "proc_mem:*"`, pattern))
+			return
+		}
+	}
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	_ = a.view.WriteMetrics(w, patterns) // it fails only when the client has gone
+}
+
+// count reads an optional parameter.
+func count(form url.Values, name string, to *int) (err error) {
+	if *to, err = strconv.Atoi(cmp.Or(form.Get(name), "0")); err != nil || *to < 0 {
+		return fmt.Errorf("%s is %q; use a whole number from 0", name, form.Get(name))
+	}
+	return nil
+}
+
+func fail(w http.ResponseWriter, status int, message string) {
+	reply(w, status, map[string]string{"error": message})
+}
+
+func reply[T any](w http.ResponseWriter, status int, value T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // it fails only when the client has gone
+}
