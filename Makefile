@@ -3,10 +3,13 @@ GOBUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X hostcast/internal/
 COMMANDS = ./cmd/hostcast ./cmd/hostcast-fleet
 ARCHES ?= amd64 arm64 armv7 armv6
 
-.PHONY: build test release release-macos bench-footprint clean
+.PHONY: build run test release release-macos bench-footprint clean
 
 build:
 	$(GOBUILD) -o bin/ $(COMMANDS)
+
+run: build
+	@bin/hostcast-fleet demo
 
 test:
 	go test ./...

@@ -58,7 +58,7 @@ func Run(ctx context.Context, broker transport.Broker, log *slog.Logger) error {
 
 func hosts(now time.Time) []*host {
 	return []*host{
-		{name: Prefix + "disk", made: synthetic.Host{Seed: 2, DiskFullAt: now.Add(20 * time.Hour)}},
+		{name: Prefix + "disk", made: synthetic.Host{Seed: 2, DiskFullAt: now.Add(2 * time.Hour)}},
 		{name: Prefix + "web", made: synthetic.Host{Seed: 1}},
 		{name: Prefix + "leak", made: synthetic.Host{Seed: 3, MemFullAt: now.Add(3 * model.Day)}},
 		{name: Prefix + "archive", made: synthetic.Host{Seed: 4, DiskFullAt: now.Add(25 * model.Day)}},

@@ -1,0 +1,80 @@
+// Values, times and names as people read them. Times are in milliseconds.
+
+export const second = 1000, minute = 60 * second, hour = 60 * minute, day = 24 * hour;
+export const unknown = "–";
+
+const threeDigits = new Intl.NumberFormat(undefined, { maximumSignificantDigits: 3, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+const oneDecimal = new Intl.NumberFormat(undefined, { maximumFractionDigits: 1 });
+const dates = (/** @type {Intl.DateTimeFormatOptions} */ options) => new Intl.DateTimeFormat(undefined, { hourCycle: "h23", ...options }).format;
+export const clock = dates({ hour: "2-digit", minute: "2-digit" });
+export const clockWithSeconds = dates({ hour: "2-digit", minute: "2-digit", second: "2-digit" });
+export const weekday = dates({ weekday: "short" });
+const date = dates({ day: "numeric", month: "short" });
+const dateWithYear = dates({ day: "numeric", month: "short", year: "numeric" });
+
+/** @param {number} n @param {string} [noun] @returns {string} */
+export function count(n, noun) {
+  return n.toLocaleString() + (noun ? ` ${noun}${n === 1 ? "" : "s"}` : "");
+}
+
+/** The power of 1,024 that a value is written in. @param {number} v @param {string} unit @returns {number} */
+export function magnitude(v, unit) {
+  let power = 0;
+  while (unit.startsWith("bytes") && Math.abs(v) >= 1000 * 1024 ** power && power < 6) power++;
+  return power;
+}
+
+/** @param {?number} v @param {string} unit @returns {string} */
+export function value(v, unit) {
+  if (v == null) return unknown;
+  if (unit === "percent") return `${oneDecimal.format(v)}%`;
+  if (!unit.startsWith("bytes")) return threeDigits.format(Math.round(v * 1e4) / 1e4);
+  const power = magnitude(v, unit);
+  const number = threeDigits.format(power ? v / 1024 ** power : Math.round(v));
+  return `${number} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power]}${unit === "bytes" ? "" : "/s"}`;
+}
+
+/** A whole percentage, which is 100 only at the limit. @param {?number} v @returns {string} */
+export function percent(v) {
+  return v == null ? unknown : `${v < 100 ? Math.min(99, Math.round(v)) : 100}%`;
+}
+
+/** @param {number} ms @returns {string} */
+export function span(ms) {
+  ms = Math.abs(ms);
+  if (ms < minute) return `${Math.round(ms / second)} s`;
+  if (ms < 2 * hour && Math.round(ms / minute) % 60) return `${Math.round(ms / minute)} min`;
+  return ms < 2 * day ? `${Math.round(ms / hour)} h` : count(Math.round(ms / day), "day");
+}
+
+/** @param {number} at @param {number} now @returns {string} */
+export function ago(at, now) {
+  return now - at < 10 * second ? "just now" : `${span(now - at)} ago`;
+}
+
+/** As much of the date as it takes not to be mistaken. @param {number} at @param {number} now @returns {string} */
+export function when(at, now) {
+  const distance = Math.abs(at - now);
+  if (distance < 6 * day) return `${weekday(at)} ${clock(at)}`;
+  return distance < 150 * day ? date(at) : dateWithYear(at);
+}
+
+const labels = new Map(Object.entries({
+  cpu: "CPU", mem: "Memory", swap: "Swap", iowait: "I/O wait", steal: "CPU steal", load: "Load", processes: "Processes",
+  disk_read: "Disk reads", disk_write: "Disk writes", net_rx: "Network in", net_tx: "Network out",
+  disk: "Disk", inodes: "Inodes on", proc_cpu: "CPU of", proc_mem: "Memory of",
+}));
+
+/** @param {string} series @returns {string} */
+export function family(series) {
+  return series.split(":")[0];
+}
+
+/** "Disk /var" for "disk:~var". @param {string} series @returns {string} */
+export function label(series) {
+  const name = labels.get(family(series));
+  if (!name) return series;
+  const subject = series.slice(family(series).length + 1).replaceAll("~", "/");
+  // Unlike decodeURIComponent, this takes bytes that aren't UTF-8.
+  return `${name} ${new URLSearchParams(`s=${subject}`).get("s")}`.trim();
+}

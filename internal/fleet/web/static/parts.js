@@ -1,0 +1,84 @@
+// What the overview and a host's page both show. The objects are those of the
+// JSON API; docs/fleet.md lists their fields.
+
+import { h } from "./dom.js";
+import { label, span, when } from "./format.js";
+import { href } from "./route.js";
+
+/** @typedef {{series: string, concern?: string, at: ?string, earliest: ?string, latest: ?string, growing?: string}} Limit */
+/** @typedef {{step_s: number, mean: Array<?number>, max: Array<?number>}} Past */
+/** @typedef {{series: string, current: ?number, peak: number, outline?: {past: Past, lead_s: number[], p50: number[]}}} Gauge */
+/**
+ * @typedef {{host: string, state: string, concerns: string[], heard_at: ?string, clock_skew_s: number, warming_up: boolean,
+ *   series: number, limits: Limit[], unusual: string[], cpu: ?Gauge, mem: ?Gauge, disk: ?Gauge}} Headline
+ */
+/** @typedef {{id: string, host: string, series: string, time: string, kind: string, alert?: string, full_at?: string, message: string}} FleetEvent */
+/** @typedef {{broker: {connected: boolean, broker: string, since: string, problem?: string}, synced: boolean, skipped: Record<string, number>}} Intake */
+
+const tones = new Map(Object.entries({
+  full: "bad", critical: "bad", warning: "warn", saturating: "warn", offline: "off", stale: "off", unusual: "odd", ok: "good",
+}));
+
+/** The class that colours a concern. @param {string | undefined} concern @returns {string} */
+export function tone(concern) {
+  return tones.get(concern) ?? "";
+}
+
+/** @param {string} state @returns {Element} */
+export function badge(state) {
+  return h(`span.badge.${tone(state)}`, {}, state);
+}
+
+/** @param {Headline} host @returns {Element[]} */
+export function badges(host) {
+  const calm = host.series === 0 ? "no data yet" : host.warming_up ? "warming up" : "ok";
+  return (host.concerns.length ? host.concerns : [calm]).map(badge);
+}
+
+/** "Disk /var full in 3 h". @param {Limit} limit @param {number} now @returns {string} */
+export function limitTitle(limit, now) {
+  const left = Date.parse(limit.at) - now;
+  const name = label(limit.series);
+  if (limit.concern === "full") return `${name} is full`;
+  if (limit.concern === "saturating") return left > 0 ? `${name} saturated in ${span(left)}` : `${name} is saturated`;
+  if (!limit.at) return `${name} is about to fill`;
+  return left > 0 ? `${name} full in ${span(left)}` : `${name} may be full by now`;
+}
+
+/** The date, its range and its cause. @param {Limit} limit @param {number} now @returns {string} */
+export function limitNote(limit, now) {
+  const at = (/** @type {string} */ time) => when(Date.parse(time), now);
+  const parts = [];
+  if (limit.at && limit.concern !== "full") {
+    const range = limit.latest ? `${at(limit.earliest ?? limit.at)} to ${at(limit.latest)}` : limit.earliest && `${at(limit.earliest)} to perhaps never`;
+    parts.push(at(limit.at) + (range ? ` (${range})` : ""));
+  }
+  if (limit.growing) parts.push(`${limit.growing} is growing`);
+  return parts.join(" · ");
+}
+
+/** @param {FleetEvent[]} events @param {number} now @returns {Element | false} */
+export function eventList(events, now) {
+  const row = (/** @type {FleetEvent} */ e) => {
+    const state = { alert_raised: e.alert, alert_cleared: "cleared", anomaly: "unusual" }[e.kind];
+    const text = e.message
+      .replace(e.series, () => label(e.series))
+      .replace(e.full_at, (time) => (e.full_at ? when(Date.parse(time), now) : time));
+    return h("li", { "data-key": `${e.host} ${e.id}` },
+      h("time", { datetime: e.time }, when(Date.parse(e.time), now)),
+      h("span", {}, badge(typeof state === "string" ? state : e.kind)),
+      h("span", {}, h("a", { href: href({ host: e.host, series: e.series }) }, e.host), " ", text));
+  };
+  return events.length > 0 && h("section", { "data-key": "events" }, h("h2", {}, "Recent events"), h("ol.events.card", {}, events.map(row)));
+}
+
+/** @param {string} title @param {...import("./dom.js").Child} advice @returns {Element} */
+export function emptyState(title, ...advice) {
+  return h("div.empty.card", { "data-key": "empty" }, h("h2", {}, title), advice);
+}
+
+/** An SVG path through points, with a break at each null. @param {Array<?number[]>} points @returns {string} */
+export function line(points) {
+  // "h0" makes a dot of a point that stands alone.
+  return points.map((p, i) => (p ? `${points[i - 1] ? "L" : "M"}${p[0].toFixed(2)} ${p[1].toFixed(2)}${points[i - 1] ? "" : "h0"}` : "")).join("");
+}
