@@ -49,6 +49,8 @@ func diagnose(to address, err error) error {
 		return fmt.Errorf("%w in time: check the address, the firewall and the broker's health", ErrUnreachable)
 	case op != nil && op.Op == "dial":
 		return fmt.Errorf("%w (%w): check the address and this host's network", ErrUnreachable, op.Err)
+	case op != nil:
+		err = op.Err // without the addresses of both ends
 	}
 	return fmt.Errorf("%w (%w): check that port %s speaks MQTT over %s://, and the path if that is WebSocket", ErrProtocol, err, to.Port(), to.Scheme)
 }

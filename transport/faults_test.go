@@ -118,6 +118,20 @@ func TestASecondAddressTakesOver(t *testing.T) {
 	}
 }
 
+func TestARepeatedFailureIsLoggedOnce(t *testing.T) {
+	t.Parallel()
+	ca := newCA(t)
+	config := ca.server(t)
+	config.Certificates[0] = ca.issue(t, "broker", -time.Hour).Certificate // the error tells the time
+	url := startBroker(t, broker.Options{TLS: config}).URL()
+	line := newCable(t).plug(strings.Replace(url, "tls", "tcp", 1))
+	a := startAgent(t, transport.Broker{Addresses: []string{"tls://" + line.address}, CAFile: ca.certFile}, "web")
+	eventually(t, "a second's worth of tries", func() bool { return line.dials.Load() > 24 })
+	if log := a.log.String(); strings.Count(log, "expired") != 1 {
+		t.Errorf("log:\n%s", log)
+	}
+}
+
 func TestStoppingDoesNotWaitForAHungHandshake(t *testing.T) {
 	line := newCable(t).plug(startBroker(t, broker.Options{}).URL())
 	line.frozen.Store(true)

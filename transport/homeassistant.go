@@ -36,6 +36,7 @@ type hassEntity struct {
 	DeviceClass string `json:"device_class,omitempty"`
 	StateClass  string `json:"state_class,omitempty"`
 	Unit        string `json:"unit_of_measurement,omitempty"`
+	Decimals    int    `json:"suggested_display_precision,omitempty"` // also marks a value without a unit as a number
 }
 
 var hassUnits = map[metric.Unit]hassEntity{
@@ -107,7 +108,7 @@ func hassSensors(series string) map[string]hassEntity {
 	name := strings.TrimSpace(cmp.Or(hassNames[family], family) + " " + subject)
 	number := func(name, stateClass string) hassEntity {
 		entity := hassUnits[kind.Unit]
-		entity.Name, entity.StateClass = name, stateClass
+		entity.Name, entity.StateClass, entity.Decimals = name, stateClass, 1
 		return entity
 	}
 	// Home Assistant keeps "measurement" for the present: a forecast has no state class.

@@ -16,7 +16,15 @@ type discovery struct {
 	Origin            struct{ Name string }
 	StateTopic        string `json:"state_topic"`
 	AvailabilityTopic string `json:"availability_topic"`
-	Components        map[string]map[string]string
+	Components        map[string]map[string]setting
+}
+
+// setting is a string or a number, as text.
+type setting string
+
+func (s *setting) UnmarshalJSON(data []byte) error {
+	*s = setting(strings.Trim(string(data), `"`))
+	return nil
 }
 
 func parseDiscovery(t *testing.T, body []byte) (d discovery) {
@@ -43,9 +51,9 @@ func TestHomeAssistantDiscovery(t *testing.T) {
 	if len(first.Device.Identifiers) == 0 || first.Origin.Name == "" || first.StateTopic != web+"summary" || first.AvailabilityTopic != web+"status" {
 		t.Errorf("device: %+v", first)
 	}
-	ids := map[string]bool{"": true}
+	ids := map[setting]bool{"": true}
 	for key, entity := range first.Components {
-		template := entity["value_template"]
+		template := string(entity["value_template"])
 		if entity["platform"] == "" || ids[entity["unique_id"]] || summary[key] == nil || !strings.Contains(template, key) || strings.Count(template, "{{") != 1 {
 			t.Errorf("%s: %v", key, entity)
 		}

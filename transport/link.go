@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"strings"
 	"syscall"
 	"time"
+	"unicode"
 )
 
 // Link is the state of the connection to the broker.
@@ -126,8 +128,9 @@ func (l *linker) judge(err error) (problem string, pause time.Duration) {
 }
 
 func (l *linker) down(to address, what, problem string) {
-	if l.logged[to.String()] != problem {
-		l.logged[to.String()] = problem
+	// Ports and times differ from one try to the next.
+	if gist := strings.Join(strings.FieldsFunc(problem, unicode.IsDigit), ""); l.logged[to.String()] != gist {
+		l.logged[to.String()] = gist
 		l.log.Warn(what, "broker", to.String(), "problem", problem)
 	}
 	l.set(false, to, problem)
