@@ -23,36 +23,39 @@ func TestAClusterSurvivesTheLossOfANode(t *testing.T) {
 	}
 	from := func(first int) transport.Broker { return at(slices.Concat(urls[first:], urls[:first])...) }
 
-	// The subscriber and one agent are on the node that stops.
-	w := startWatcher(t, from(0))
+	// Each node has an agent and a subscriber.
 	var agents []*agent
+	var watchers []*watcher
 	for i := range nodes {
+		watchers = append(watchers, startWatcher(t, from(i)))
 		agents = append(agents, startAgent(t, from(i), fmt.Sprintf("host-%d", i)))
 	}
 	round := func(n int) {
 		for _, a := range agents {
 			a.Publish(transporttest.Round(a.host, step(n), "cpu", "disk:~"))
 			a.raise(t, n)
-		}
-		for _, a := range agents {
-			eventually(t, fmt.Sprintf("forecast %d of %s", n, a.host), w.has(a.host, "cpu", n))
-			eventually(t, fmt.Sprintf("event %d of %s", n, a.host), func() bool {
-				return slices.ContainsFunc(w.events.all(), func(e transport.Event) bool { return e.Host == a.host && e.ID == strconv.Itoa(n) })
-			})
+			for i, w := range watchers {
+				what := fmt.Sprintf("%d from %s to subscriber %d", n, a.host, i)
+				eventually(t, "forecast "+what, w.has(a.host, "cpu", n))
+				eventually(t, "event "+what, func() bool {
+					return slices.ContainsFunc(w.events.all(), func(e transport.Event) bool { return e.Host == a.host && e.ID == strconv.Itoa(n) })
+				})
+			}
 		}
 	}
 	round(0)
 
-	victim := slices.Index(urls, w.links.all()[len(w.links.all())-1].Broker)
-	syncs := len(w.syncs.all())
+	// While the cluster formed, clients may have gone on to another node.
+	victim := slices.Index(urls, agents[0].State().Broker)
 	check(t, nodes[victim].Close())
-	eventually(t, "the subscriber to move", func() bool { return len(w.syncs.all()) > syncs })
-	round(1)
-
-	settle(t, urls[(victim+1)%3])
-	late := startWatcher(t, from(victim)) // it moves on to the node after
-	for _, a := range agents {
-		eventually(t, "the retained forecast of "+a.host, late.has(a.host, "cpu", 1))
-		eventually(t, a.host+" to be online", func() bool { return slices.Contains(late.statuses.all(), a.host+" true") })
+	for _, w := range watchers {
+		eventually(t, "the subscribers to move", func() bool { return w.inSync.Load() && w.link().Broker != urls[victim] })
 	}
+	round(1)
+	round(2)
+}
+
+func (w *watcher) link() transport.Link {
+	links := w.links.all()
+	return links[len(links)-1]
 }

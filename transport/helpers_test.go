@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -247,6 +248,7 @@ func retained(t testing.TB, url string) map[string]string {
 
 // watcher records what Subscribe hands over.
 type watcher struct {
+	inSync    atomic.Bool
 	links     list[transport.Link]
 	syncs     list[int] // how many forecasts had come by then
 	statuses  list[string]
@@ -258,8 +260,9 @@ type watcher struct {
 
 func (w *watcher) handler() transport.Handler {
 	return transport.Handler{
-		Link: w.links.add, Forecast: w.forecasts.add, Event: w.events.add, Skipped: w.skipped.add,
-		Synced:  func() { w.syncs.add(len(w.forecasts.all())) },
+		Link:     func(l transport.Link) { w.inSync.Store(false); w.links.add(l) },
+		Forecast: w.forecasts.add, Event: w.events.add, Skipped: w.skipped.add,
+		Synced:  func() { w.syncs.add(len(w.forecasts.all())); w.inSync.Store(true) },
 		Status:  func(host string, online bool) { w.statuses.add(host + " " + strconv.FormatBool(online)) },
 		Cleared: func(host, series string) { w.cleared.add(host + " " + series) },
 	}
@@ -270,7 +273,7 @@ func startWatcher(t testing.TB, b transport.Broker) *watcher {
 	w := &watcher{}
 	check(t, b.Validate())
 	background(t, func(ctx context.Context) { _ = transport.Subscribe(ctx, b, w.handler(), nil) })
-	eventually(t, "the subscriber", func() bool { return len(w.syncs.all()) > 0 })
+	eventually(t, "the subscriber", w.inSync.Load)
 	return w
 }
 
