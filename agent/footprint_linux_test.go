@@ -14,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -32,12 +31,9 @@ func BenchmarkFootprint(b *testing.B) {
 		const days = 3
 		s := newSimulation(b, 5*time.Minute, 35, days+1)
 		s.run(1) // the first round sends everything
-		written, sent := blocksWritten(), s.sink.bytes.Load()
+		written, sent := s.written(), s.sink.bytes.Load()
 		s.run(days)
-		if blocksWritten() == written {
-			b.Fatal("the kernel counted no writes; set TMPDIR to a directory on a disk")
-		}
-		b.ReportMetric(float64(blocksWritten()-written)*512/days, "written-B/day")
+		b.ReportMetric(float64(s.written()-written)/days, "written-B/day")
 		b.ReportMetric(float64(s.sink.bytes.Load()-sent)/days, "sent-B/day")
 		b.ReportMetric(s.databaseSize(), "database-B")
 	})
@@ -116,10 +112,15 @@ func (s *simulation) databaseSize() float64 {
 	return float64(info.Size())
 }
 
-func blocksWritten() int64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return int64(usage.Oublock) //nolint:unconvert // it has 32 bits on ARM
+// written is what went to files, which bbolt writes in whole pages. The kernel's
+// write_bytes would count a large folio whole, though only its dirty blocks are written.
+func (s *simulation) written() (bytes int64) {
+	counters, _ := os.ReadFile("/proc/self/io")
+	_, wchar, _ := strings.Cut(string(counters), "wchar:")
+	if _, err := fmt.Sscan(wchar, &bytes); err != nil {
+		s.b.Fatal("can't read /proc/self/io: ", err)
+	}
+	return bytes - s.sink.bytes.Load()
 }
 
 func liveHeap() float64 {

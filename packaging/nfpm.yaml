@@ -36,3 +36,5 @@ overrides:
     recommends: [ca-certificates]
   rpm:
     depends: [/usr/sbin/useradd]
+rpm:
+  buildhost: hostcast
