@@ -35,7 +35,7 @@ async function load(route, signal) {
   const [answer, { events }] = await Promise.all([
     route.host ? get("host", { name: route.host }, signal)
       : get("hosts", { search: route.search ?? "", show: route.show ?? "", limit: list.rows, outline: "" }, signal),
-    get("events", { host: route.host ?? "", limit: 10 }, signal),
+    get("events", { host: route.host ?? "", limit: route.host ? 3 : 10 }, signal),
   ]);
   if (!answer) return { intake: await get("hosts", { limit: 1 }, signal), title: route.host, content: missingPage(route.host, list.address) };
   const now = Date.parse(answer.now); // the server's, since the browser's clock may be wrong too
@@ -69,9 +69,9 @@ async function refresh() {
 function showIntake({ broker, synced, skipped }) {
   const reasons = Object.entries(skipped).filter(([, n]) => n > 0);
   const lost = reasons.filter(([reason]) => /^(memory|too_many)/.test(reason));
-  const list = (/** @type {typeof reasons} */ some) => some.map(([reason, n]) => `${count(n)} ${reason.replaceAll("_", " ")}`).join(", ");
-  const notices = lost.length ? [`Some hosts or series did not fit (${list(lost)}). The log of hostcast-fleet names the remedy.`] : [];
-  const note = reasons.length ? ` · skipped: ${list(reasons)}` : "";
+  const listed = (/** @type {typeof reasons} */ some) => some.map(([reason, n]) => `${count(n)} ${reason.replaceAll("_", " ")}`).join(", ");
+  const notices = lost.length ? [`Some hosts or series did not fit (${listed(lost)}). The log of hostcast-fleet names the remedy.`] : [];
+  const note = reasons.length ? ` · skipped: ${listed(reasons)}` : "";
   if (broker.connected) return showLink(synced ? "good" : "warn", (synced ? "Live" : "Catching up") + note, notices, broker.broker);
   const problem = broker.problem ? ` (${broker.problem})` : "";
   showLink("bad", "No broker", [`Not connected to ${broker.broker || "the broker"} since ${when(Date.parse(broker.since), Date.now())}${problem}. Forecasts here may be out of date.`]);
@@ -91,7 +91,8 @@ function arrive(route) {
     list.host = route.host;
     window.scrollTo(0, 0);
     const chart = route.series && keyed(route.series);
-    (chart || page).focus({ preventScroll: !chart });
+    (chart || page).focus({ preventScroll: true });
+    if (chart) chart.scrollIntoView({ block: "center" });
   } else if (list.host) {
     window.scrollTo(0, list.scroll);
     if (document.activeElement !== search) keyed(list.host)?.focus({ preventScroll: true });

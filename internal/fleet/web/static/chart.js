@@ -101,7 +101,7 @@ function timeTicks(from, to) {
   const ticks = [];
   for (let t = new Date(from).setHours(0, 0, 0, 0); step && t <= to;) {
     const date = new Date(t);
-    if (t >= from) ticks.push([t, date.getHours() + date.getMinutes() === 0 ? weekday(t) : clock(t)]);
+    if (t >= from) ticks.push([t, date.getHours() + date.getMinutes() === 0 ? `${weekday(t)} ${clock(t)}` : clock(t)]);
     // Hours are counted on the wall clock, which daylight saving moves.
     t = step < 3 * hour ? t + step : date.setHours(date.getHours() + step / hour);
   }
@@ -129,7 +129,7 @@ function readout(p, { unit, step_s }) {
   const range = (/** @type {number} */ low, /** @type {number} */ high) => `${value(p.q[low], unit)} – ${value(p.q[high], unit)}`;
   const rows = [
     [p.q ? "Median" : several ? "Mean" : "Measured", p.mid == null ? "not measured" : value(p.mid, unit)],
-    several && p.high != null && [p.q ? "Its high" : "High", value(p.high, unit)],
+    several && p.high != null && [p.q ? "Highest median" : "High", value(p.high, unit)],
     p.q && ["80%", range(1, 2)], p.q && ["90%", range(0, 3)],
   ];
   return [h("b", {}, several ? `${weekday(p.from)} ${time(p.from)} – ${time(p.to)}` : `${weekday(p.to)} ${time(p.to)}`),

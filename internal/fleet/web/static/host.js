@@ -4,6 +4,7 @@ import { chart } from "./chart.js";
 import { h } from "./dom.js";
 import { ago, family, label, percent, second, span, unknown, value, when } from "./format.js";
 import { badge, badges, emptyState, eventList, limitNote, limitTitle, tone } from "./parts.js";
+import { href } from "./route.js";
 
 /** @typedef {import("./chart.js").Series} Series */
 /** @typedef {import("./parts.js").Headline} Headline */
@@ -38,8 +39,11 @@ export function hostPage({ host, series }, events, back, now) {
     series.length === 0
       ? emptyState("No forecasts yet", h("p", {}, "An agent publishes its first forecasts a moment after it connects."))
       : h("div.answers", { "data-key": "answers" }, limits(host, now), quiet(host, series.find((s) => s.series === "cpu"), now), unusual(host)),
-    [...groups, ["Other", others]].map(section),
     eventList(events, now),
+    [...groups, ["Other", others]].map(section),
+    series.length > 0 && h("p.glossary", {},
+      "A peak is the highest sample to expect, and “at most” holds 95% of the time. The track record is of recent forecasts up to an hour ahead: ",
+      "an error under 1× beats repeating the last value, and the intervals should hold 80% and 90% of the samples."),
   ];
 }
 
@@ -64,7 +68,7 @@ function caveats(host, series) {
   ].filter(Boolean);
 }
 
-/** @param {string} question @param {Array<[string, string, string?]>} answers each a title, a note and a tone @returns {Element} */
+/** @param {string} question @param {Array<[Child, string, string?]>} answers each a title, a note and a tone @returns {Element} */
 function answer(question, answers) {
   return h("div.card.answer", {}, h("h2", {}, question),
     answers.map(([title, note, colour = ""]) => h(`p.${colour}`, {}, h("b", {}, title), h("small", {}, note))));
@@ -73,7 +77,8 @@ function answer(question, answers) {
 /** @param {Headline} host @param {number} now @returns {Element} */
 function limits(host, now) {
   const none = host.warming_up ? ["Too early to say", "Dates need some history"] : ["No limit in sight", "Nothing is on its way to full"];
-  return answer("What runs out", host.limits.length ? host.limits.map((l) => [limitTitle(l, now), limitNote(l, now), tone(l.concern)]) : [none]);
+  const dated = host.limits.map((l) => [h("a", { href: href({ host: host.host, series: l.series }) }, limitTitle(l, now)), limitNote(l, now), tone(l.concern)]);
+  return answer("What runs out", dated.length ? dated : [none]);
 }
 
 /** @param {Headline} host @param {Series | undefined} cpu @param {number} now @returns {Element} */
@@ -93,7 +98,7 @@ function unusual(host) {
 
 /** @returns {Element} */
 function legend() {
-  const entries = { past: "Measured", highs: "Its highs", median: "Median", inner: "80%", outer: "90% interval", busy: "Busy hours", limit: "Limit" };
+  const entries = { past: "Measured", highs: "Highs", median: "Median", inner: "80%", outer: "90% interval", busy: "Busy hours", limit: "Limit" };
   return h("ul.legend", { "aria-label": "Legend" }, Object.entries(entries).map(([kind, name]) => h(`li.is-${kind}`, {}, name)));
 }
 
@@ -104,7 +109,7 @@ function card(s, host, now) {
   const size = s.full?.total && `of ${value(s.full.total, family(s.series) === "inodes" ? "count" : "bytes")}`;
   const fact = (/** @type {string} */ name, /** @type {string} */ text, note = "") => h("div", {}, h("dt", {}, name), h("dd", {}, text, h("small", {}, note)));
   const peak = (/** @type {number} */ seconds, /** @type {{expected: number, upper: number}} */ p) =>
-    fact(`Peak in ${span(seconds * second)}`, value(p.expected, s.unit), `95% under ${value(p.upper, s.unit)}`);
+    fact(`Peak, next ${span(seconds * second)}`, value(p.expected, s.unit), `at most ${value(p.upper, s.unit)}`);
   const { error_ratio: ratio, cover80, cover90, reason } = s.accuracy;
   return h("article.card.series", { "data-key": s.series },
     h("header", {}, h("h3", {}, label(s.series)), flags.filter(Boolean).map(badge),

@@ -48,6 +48,7 @@ export function limitTitle(limit, now) {
 /** The date, its range and its cause. @param {Limit} limit @param {number} now @returns {string} */
 export function limitNote(limit, now) {
   const at = (/** @type {string} */ time) => when(Date.parse(time), now);
+  if (limit.concern === "saturating") return `Its median reaches 90%${Date.parse(limit.at) > now ? ` from ${at(limit.at)}` : ""}`;
   const parts = [];
   if (limit.at && limit.concern !== "full") {
     const range = limit.latest ? `${at(limit.earliest ?? limit.at)} to ${at(limit.latest)}` : limit.earliest && `${at(limit.earliest)} to perhaps never`;

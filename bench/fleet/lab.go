@@ -1,0 +1,189 @@
+//go:build linux && integration
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/prometheus/procfs"
+
+	"hostcast/internal/fleet"
+	"hostcast/internal/fleet/fleettest"
+)
+
+// patience bounds every wait.
+const patience = 4 * time.Minute
+
+// lab is Mosquitto and the subscriber.
+type lab struct {
+	binary, dir           string
+	broker, listen, url   string
+	mosquitto, subscriber *exec.Cmd
+}
+
+func newLab(ctx context.Context, binary string, queue int) (_ *lab, err error) {
+	l := &lab{binary: binary}
+	defer func() {
+		if err != nil {
+			l.close()
+		}
+	}()
+	// Go raises its own limit on open files, but passes it on only when it is set again.
+	var files syscall.Rlimit
+	if err := cmp.Or(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files), syscall.Setrlimit(syscall.RLIMIT_NOFILE, &files)); err != nil {
+		return nil, err
+	}
+	if l.dir, err = os.MkdirTemp("", "hostcast-bench-"); err != nil {
+		return nil, err
+	}
+	address, err := fleettest.FreeAddress()
+	if err != nil {
+		return nil, err
+	}
+	host, port, _ := net.SplitHostPort(address)
+	config := filepath.Join(l.dir, "mosquitto.conf")
+	settings := fmt.Sprintf("listener %s %s\nallow_anonymous true\nmax_queued_messages %d\nset_tcp_nodelay true\nlog_type error\n", port, host, queue)
+	if err := os.WriteFile(config, []byte(settings), 0o600); err != nil {
+		return nil, err
+	}
+	if l.mosquitto, err = start("mosquitto", "-c", config); err != nil {
+		return nil, err
+	}
+	if l.listen, err = fleettest.FreeAddress(); err != nil {
+		return nil, err
+	}
+	l.broker, l.url = "tcp://"+address, "http://"+l.listen
+	return l, l.restart(ctx, 0)
+}
+
+func start(name string, args ...string) (*exec.Cmd, error) {
+	cmd := exec.Command(name, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return cmd, cmd.Start()
+}
+
+func stop(cmd *exec.Cmd) {
+	if cmd != nil && cmd.Process != nil {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}
+}
+
+func (l *lab) close() {
+	stop(l.subscriber)
+	stop(l.mosquitto)
+	os.RemoveAll(l.dir)
+}
+
+func (l *lab) restart(ctx context.Context, retained int64) (err error) {
+	stop(l.subscriber)
+	if l.subscriber, err = start(l.binary, "--broker", l.broker, "--listen", l.listen); err != nil {
+		return err
+	}
+	return l.awaitForecasts(ctx, retained)
+}
+
+// intake is cheap to ask for once the first host is known, and zero while there is no answer.
+func (l *lab) intake() fleet.Intake {
+	if detail, err := l.detail(hostName(0)); err == nil {
+		return detail.Intake
+	}
+	overview, _ := fleettest.Get[fleet.Overview](l.url + "/api/v1/hosts?limit=1")
+	return overview.Intake
+}
+
+func (l *lab) detail(host string) (fleet.Detail, error) {
+	return fleettest.Get[fleet.Detail](l.url + "/api/v1/host?name=" + host)
+}
+
+func (l *lab) knows(host string) bool {
+	_, err := l.detail(host)
+	return err == nil
+}
+
+func (l *lab) awaitForecasts(ctx context.Context, count int64) error {
+	var intake fleet.Intake
+	err := fleettest.Await(ctx, patience, fmt.Sprint(count, " forecasts"), func() bool {
+		time.Sleep(200 * time.Millisecond)
+		intake = l.intake()
+		return intake.Synced && intake.Forecasts >= count
+	})
+	if err != nil {
+		return fmt.Errorf("%w; the subscriber has %+v", err, intake)
+	}
+	return nil
+}
+
+// verify looks at every series of every host, since a count could hide a loss behind a repeat.
+func (l *lab) verify(hosts []string, series int, madeAt time.Time) error {
+	type stamped struct {
+		MadeAt time.Time `json:"made_at"`
+	}
+	for _, host := range hosts {
+		detail, err := fleettest.Get[struct{ Series []stamped }](l.url + "/api/v1/host?name=" + host)
+		if err != nil {
+			return err
+		}
+		missing := series
+		for _, s := range detail.Series {
+			if s.MadeAt.Equal(madeAt) {
+				missing--
+			}
+		}
+		if missing != 0 {
+			return fmt.Errorf("%s lacks %d of the round's forecasts", host, missing)
+		}
+	}
+	return nil
+}
+
+type usage struct {
+	pid  int
+	cpu  float64 // seconds
+	peak uint64  // resident bytes
+}
+
+func usageOf(cmd *exec.Cmd) (usage, error) {
+	process, err := procfs.NewProc(cmd.Process.Pid)
+	if err != nil {
+		return usage{}, err
+	}
+	stat, statErr := process.Stat()
+	status, statusErr := process.NewStatus()
+	return usage{process.PID, stat.CPUTime(), status.VmHWM}, cmp.Or(statErr, statusErr)
+}
+
+// time prints a row of the table.
+func (l *lab) time(name string, do func() error) error {
+	spent := map[int]float64{}
+	for _, cmd := range []*exec.Cmd{l.subscriber, l.mosquitto} {
+		u, err := usageOf(cmd)
+		if err != nil {
+			return err
+		}
+		spent[u.pid] = u.cpu
+	}
+	began := time.Now()
+	if err := do(); err != nil {
+		return err
+	}
+	row := fmt.Sprintf("| %s | %.1f s |", name, time.Since(began).Seconds())
+	for _, cmd := range []*exec.Cmd{l.subscriber, l.mosquitto} {
+		u, err := usageOf(cmd)
+		if err != nil {
+			return err
+		}
+		row += fmt.Sprintf(" %.1f s | %s |", u.cpu-spent[u.pid], humanize.Bytes(u.peak))
+	}
+	fmt.Println(row)
+	return nil
+}
