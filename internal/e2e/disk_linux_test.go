@@ -3,11 +3,11 @@
 package e2e
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -56,7 +56,7 @@ func TestTheDaemonRidesOutItsOwnDiskFailing(t *testing.T) {
 		if !status.Running {
 			t.Fatal("the daemon doesn't answer")
 		}
-		return bytes.Contains(bytes.ToLower(s.output("status")), []byte("in memory"))
+		return strings.Contains(strings.Join(status.Problems, "\n"), "can't be written to disk")
 	}
 	rideOut := func(mend func()) {
 		eventually(t, "status to name the problem", complains)
