@@ -15,7 +15,7 @@ import (
 	"hostcast/model/state"
 )
 
-var T = [40]float64{0.55, 8, 0.05, 1, 2000, 1, 0.3, 1.15, .02, 5, 13, .35, 75, 0, 10, .5, .02, 9, 9, 9, 9, 9, .02, 1.5, 3, 0, .5}
+var T = [40]float64{0.3, 12, 0.05, 1, 1000, 1, 0.3, 1.15, .02, 5, 13, .3, 51, 0, 20, 1, .1, 22: .02, 1.5, 3, 0, 0, 0, 0, 1, 1}
 
 // tiny keeps averages of zeros out of the slow subnormal range, and off divisors.
 const tiny = 1e-20
@@ -56,20 +56,20 @@ func (a *Auto) Observe() {
 			l.score(slot, actual, &windows[k])
 		}
 	}
-	var lines [numExperts]line
-	a.panel.lines(&lines)
+	offsets := a.panel.offsets()
 	a.spread.ObserveGuesses(func(lane int) (calibrate.Guess, bool) {
-		return a.issue(lane, &lines, next), true
+		return a.issue(lane, &offsets, &next), true
 	})
 }
 
 // issue keeps every expert's forecast at a lane's lead, and returns their blend.
-func (a *Auto) issue(lane int, lines *[numExperts]line, v view) calibrate.Guess {
+func (a *Auto) issue(lane int, offsets *[numExperts]float64, next *view) calibrate.Guess {
 	l := &a.lanes[lane]
+	v := *next
 	if l.Steps > 1 {
-		a.panel.shapes.look(l.Steps, &v)
+		a.panel.look(l.Steps, &v)
 	}
-	forecasts := a.predict(make([]float64, 0, room), lines, l.Steps, &v)
+	forecasts := a.predict(make([]float64, 0, room), offsets, l.Steps, &v)
 	guess := blend(forecasts, a.weigh(make([]float64, 0, room), lane), &v)
 	slot, _ := l.Slot(a.cal.Count())
 	kept, blended := l.slot(slot)
@@ -86,9 +86,10 @@ func (a *Auto) Forecast(out []model.Quantiles) {
 	a.open(&p)
 	bands := a.spread.Bands()
 	for i := range out {
-		forecasts, roots := a.ask(&p, i+1)
+		at := a.spread.Locate(i + 1)
+		forecasts, roots := a.ask(&p, at)
 		guess := blend(forecasts, roots, &p.view)
-		bands.Around(i+1, &guess, &out[i])
+		bands.Around(at, &guess, &out[i])
 	}
 }
 

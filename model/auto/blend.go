@@ -12,28 +12,27 @@ const room = numExperts + MostGuests
 
 // poll is what the steps of one forecast share, and the answers for one of them.
 type poll struct {
-	lines            [numExperts]line
+	offsets          [numExperts]float64
 	byLane           [numLanes][room]float64
 	view             view
 	forecasts, roots [room]float64
 }
 
 func (a *Auto) open(p *poll) {
-	a.panel.lines(&p.lines)
+	p.offsets = a.panel.offsets()
 	for k := range p.byLane {
 		a.weigh(p.byLane[k][:0], k)
 	}
 }
 
 // ask returns each expert's forecast for a lead, and the root of its weight there.
-func (a *Auto) ask(p *poll, lead int) (forecasts, roots []float64) {
-	a.panel.shapes.look(lead, &p.view)
-	forecasts = a.predict(p.forecasts[:0], &p.lines, lead, &p.view)
-	lane, share := a.spread.Between(lead)
-	near, far := &p.byLane[lane], &p.byLane[lane+1]
-	share, roots = min(share, 1), p.roots[:len(forecasts)]
+func (a *Auto) ask(p *poll, at calibrate.Position) (forecasts, roots []float64) {
+	a.panel.look(at.Lead, &p.view)
+	forecasts = a.predict(p.forecasts[:0], &p.offsets, at.Lead, &p.view)
+	near, far := &p.byLane[at.Near], &p.byLane[at.Near+1]
+	roots = p.roots[:len(forecasts)]
 	for e := range roots {
-		roots[e] = near[e] + share*(far[e]-near[e])
+		roots[e] = near[e] + at.Share*(far[e]-near[e])
 	}
 	return forecasts, roots
 }
@@ -41,7 +40,7 @@ func (a *Auto) ask(p *poll, lead int) (forecasts, roots []float64) {
 // weigh appends the square root of each expert's weight at a lane, with 1 for
 // the best. A lane with no record yet borrows the one before it.
 func (a *Auto) weigh(roots []float64, lane int) []float64 {
-	shifted := a.panel.survey.shifted(lane)
+	shifted := a.panel.survey.shifted(a.cal)
 	for e := range experts {
 		merit := experts[e].prior[lane]
 		if shifted && !experts[e].nimble() {
@@ -67,12 +66,9 @@ func (a *Auto) weigh(roots []float64, lane int) []float64 {
 }
 
 // predict appends each expert's forecast, which may be unknown, for the step in view.
-func (a *Auto) predict(forecasts []float64, lines *[numExperts]line, lead int, v *view) []float64 {
-	ahead := float64(lead + int(a.panel.Stale))
-	faded := fade(ahead)
-	for e := range lines {
-		l := &lines[e]
-		forecasts = append(forecasts, l.gain*v.shapes[l.shape]+l.offset+l.slope*ahead+l.fading*faded)
+func (a *Auto) predict(forecasts []float64, offsets *[numExperts]float64, lead int, v *view) []float64 {
+	for e, offset := range offsets {
+		forecasts = append(forecasts, v.shapes[experts[e].shape]+offset)
 	}
 	for i := range a.guests {
 		forecasts = append(forecasts, a.guests[i].at(lead))
@@ -99,16 +95,6 @@ func blend(forecasts, roots []float64, v *view) (g calibrate.Guess) {
 		}
 	}
 	dissent /= voices
-	if T[25] > 0 && dissent > 0 {
-		sum, weights = 0, 0
-		for e, forecast := range forecasts {
-			if root := roots[e]; known(forecast) {
-				w := root * root / (math.Abs(forecast-g.Point) + T[26]*dissent)
-				sum, weights = sum+w*forecast, weights+w
-			}
-		}
-		g.Point = sum / weights
-	}
 	lean := mean/voices - g.Point
 	g.Doubts[calibrate.Below] = [2]float64{positive(dissent-lean) / 2, positive(g.Point - v.lagged[0])}
 	g.Doubts[calibrate.Above] = [2]float64{positive(dissent+lean) / 2, positive(v.lagged[1] - g.Point)}

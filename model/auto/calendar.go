@@ -35,13 +35,20 @@ func (c *calendar) slip(age, lag int) int64 {
 	return c.Local(age) - c.Local(age+lag) - int64(lag)*c.pace
 }
 
-// before returns the value lag steps before the step of that age. A lag of most
-// of a day or more is counted on the local clock.
-func (c *calendar) before(age, lag int) (float64, bool) {
-	if c.clocksChanged && lag > c.day/2 {
+// before returns the age of the step that lies lag steps before that age. A lag
+// of most of a day or more is counted on the local clock.
+func (c *calendar) before(age, lag int) int {
+	if c.clocksChanged {
+		return c.beforeLocally(age, lag)
+	}
+	return age + lag
+}
+
+func (c *calendar) beforeLocally(age, lag int) int {
+	if lag > c.day/2 {
 		lag -= int(c.slip(age, lag) / c.pace)
 	}
-	return c.At(age + lag)
+	return age + lag
 }
 
 // period is the length of a cycle in steps, which need not be whole.
@@ -57,7 +64,7 @@ func (c *calendar) samePhase(values []float64, age int, period float64, n int) [
 		first++
 	}
 	for k := first; k < first+n; k++ {
-		if v, ok := c.before(age, int(float64(k)*period+0.5)); ok {
+		if v, ok := c.At(c.before(age, int(float64(k)*period+0.5))); ok {
 			values = append(values, v)
 		}
 	}

@@ -66,7 +66,7 @@ func (c *cycles) alike(values []float64, age int, day float64, kind int) []float
 		if c.cal.phase(age+lag).kind != kind {
 			continue
 		}
-		if v, ok := c.cal.before(age, lag); ok {
+		if v, ok := c.cal.At(c.cal.before(age, lag)); ok {
 			values = append(values, v)
 		}
 	}

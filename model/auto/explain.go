@@ -30,7 +30,7 @@ func (a *Auto) leaders(steps int) []model.Share {
 	var p poll
 	a.open(&p)
 	for lead := 1; lead <= steps; lead++ {
-		forecasts, roots := a.ask(&p, lead)
+		forecasts, roots := a.ask(&p, a.spread.Locate(lead))
 		var total float64
 		for e, forecast := range forecasts {
 			if !known(forecast) {

@@ -88,19 +88,36 @@ func (l *lagSearch) rank(longest int) {
 	}
 }
 
-// values appends what lay at the best lags before the step lead ahead.
-func (l *lagSearch) values(values []float64, lead int) []float64 {
+// look fills in what lay at the best lags before the step so far ahead. The lags
+// vote in threes, so that one odd value in each three is ignored.
+func (l *lagSearch) look(lead int, v *view) {
+	var values [bestLags]float64
+	n := 0
 	for t := range l.tiers {
 		if tier := &l.tiers[t]; lead <= int(tier.Reach) {
 			for _, lag := range &tier.Lags {
-				if v, ok := l.cal.before(-lead, int(lag)); ok {
-					values = append(values, v)
+				if value, ok := l.cal.At(l.cal.before(-lead, int(lag))); ok {
+					values[n] = value
+					n++
 				}
 			}
 			break
 		}
 	}
-	return values
+	if n < bestLags || lead <= 12 {
+		v.shapes[lags3] = median(values[:min(n, 3)])
+		v.shapes[lags9] = midmean(values[:n])
+		v.lagged = [2]float64{values[0], values[max(0, n-1)]}
+		if n == 0 {
+			v.lagged = [2]float64{unknown, unknown}
+		}
+		return
+	}
+	low1, mid1, high1 := order(values[0], values[1], values[2])
+	low2, mid2, high2 := order(values[3], values[4], values[5])
+	low3, mid3, high3 := order(values[6], values[7], values[8])
+	v.shapes[lags3], v.shapes[lags9] = mid1, (mid1+mid2+mid3)/3
+	v.lagged = [2]float64{min(low1, low2, low3), max(high1, high2, high3)}
 }
 
 func (l *lagSearch) Keep(c *state.Codec) {

@@ -62,12 +62,20 @@ func (l *lane) score(slot int, actual float64, windows *[numWindows]float64) {
 		gains[w] = float32(l.Gain(l.scored, window))
 	}
 	floor := T[8]*blendMiss + 1e-7*math.Abs(actual) + tiny // under which being nearer is luck
+	least := blendMiss
+	for _, forecast := range forecasts {
+		if miss := math.Abs(actual - float64(forecast)); miss < least {
+			least = miss
+		}
+	}
+	floor -= T[28] * least
 	for e, forecast := range forecasts {
 		miss := math.Abs(actual - float64(forecast))
 		if !known(miss) {
 			miss = T[7] * blendMiss
 		}
 		errors := &l.errors[e]
+		if T[30] != 1 { miss = math.Sqrt(miss+floor) - floor }
 		for w, gain := range gains {
 			errors[w] += gain * (float32(miss+floor) - errors[w])
 		}
@@ -77,7 +85,7 @@ func (l *lane) score(slot int, actual float64, windows *[numWindows]float64) {
 // charge subtracts the logs of the experts' errors, times exponents, from merits.
 // A short record counts for less.
 func (l *lane) charge(merits []float64, exponents *[numWindows]float64) {
-	trust := l.scored / (l.scored + T[14])
+	trust := T[29] * l.scored / (l.scored + T[14])
 	for w, exponent := range exponents {
 		if exponent *= trust; exponent > 0 {
 			for e := range merits {

@@ -1,14 +1,32 @@
 package auto
 
+import "math"
+
+// mostValues is the longest slice that the functions in this file take.
+const mostValues = 24
+
 // sortFew orders a handful of values without branching on them, which on noisy
-// data is several times faster than slices.Sort.
+// data is several times faster than slices.Sort. It compares their bits as
+// integers, because only for those is min a single instruction.
 func sortFew(x []float64) {
+	flip := func(bits int64) int64 { return bits ^ (bits >> 63 & math.MaxInt64) }
+	var buffer [mostValues]int64
+	keys := buffer[:len(x)]
 	for i, v := range x {
-		for j, w := range x[:i] {
-			x[j], v = min(v, w), max(v, w)
+		key := flip(int64(math.Float64bits(v)))
+		for j, other := range keys[:i] {
+			keys[j], key = min(key, other), max(key, other)
 		}
-		x[i] = v
+		keys[i] = key
 	}
+	for i, key := range keys {
+		x[i] = math.Float64frombits(uint64(flip(key)))
+	}
+}
+
+func order(a, b, c float64) (low, middle, high float64) {
+	low, high = min(a, b), max(a, b)
+	return min(low, c), max(low, min(high, c)), max(high, c)
 }
 
 // median sorts x, and is unknown if x is empty.
@@ -29,13 +47,4 @@ func midmean(x []float64) float64 {
 		sum += v
 	}
 	return sum / float64(len(x)-2*trim)
-}
-
-// inner returns the range of sorted values without one in every so many at each end.
-func inner(sorted []float64, every int) (low, high float32) {
-	n := len(sorted)
-	if n == 0 {
-		return float32(unknown), float32(unknown)
-	}
-	return float32(sorted[n/every]), float32(sorted[n-1-n/every])
 }

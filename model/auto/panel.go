@@ -18,6 +18,8 @@ type panelState struct {
 	Next     [numLevelled]float64 // each shape's value for the coming step
 	Levels   [numLevelled]levels
 	DayLevel float64 // the recent mean of days14
+	DayScale float64 // how many times that the series runs at
+	Slope    float64 // of the damped trend
 	Stale    int64   // steps since the last measured one
 }
 
@@ -53,34 +55,41 @@ func (p *panel) observe() (next view) {
 		next.shapes[lags9],
 		next.shapes[lags3],
 	})
+	p.DayScale = max(0.2, min(1+p.Levels[days14].over(last12)/(p.DayLevel+tiny), 5))
+	p.Slope = p.Levels[flat].slope()
+	if T[13] > 0 && (p.cal.Class == model.Periodic || p.cal.Class == model.Irregular) {
+		p.Slope = unknown
+	}
+	p.complete(1, &next)
 	return next
 }
 
-// lines sets out each expert's forecast. One that has none has an unknown offset.
-func (p *panel) lines(lines *[numExperts]line) {
+// look sets v to every shape's value so many steps ahead.
+func (p *panel) look(lead int, v *view) {
+	p.shapes.look(lead, v)
+	p.complete(lead, v)
+}
+
+// complete adds the shapes that rest on the levels.
+func (p *panel) complete(lead int, v *view) {
+	const damping = 72 // steps that a damped trend goes on for, in all
+	level, ahead := &p.Levels[flat], float64(int64(lead)+p.Stale)
+	medianAge := float64(min(level.Count, 12)-1) / 2
+	v.shapes[weekMedian] = p.survey.Median
+	v.shapes[steadyTrend] = level.By[last12] + p.survey.Slope*(medianAge+ahead)
+	v.shapes[dampedTrend] = level.By[last1] + p.Slope*ahead*damping/(damping+ahead)
+	v.shapes[regressed] = p.regression.Next
+	v.shapes[scaledDay] = v.shapes[days14] * p.DayScale
+}
+
+// offsets returns what each expert adds to its shape, or unknown.
+func (p *panel) offsets() (offsets [numExperts]float64) {
 	for i := range experts {
-		e, l := &experts[i], &lines[i]
-		*l = line{shape: e.shape, gain: 1}
-		if e.span != asIs {
-			l.offset = p.Levels[e.shape].over(e.span)
-		}
-		switch e.twist {
-		case weekMedian:
-			l.offset = p.survey.Median
-		case steadyTrend:
-			l.slope = p.survey.Slope
-			l.offset += l.slope * float64(min(p.Levels[flat].Count, 12)-1) / 2 // the median's age
-		case dampedTrend:
-			l.fading = p.Levels[flat].slope()
-			if T[13] > 0 && (p.cal.Class == model.Periodic || p.cal.Class == model.Irregular) {
-				l.offset = unknown
-			}
-		case regressed:
-			l.offset = p.regression.Next
-		case scaled:
-			l.gain, l.offset = max(0.2, min(1+l.offset/(p.DayLevel+tiny), 5)), 0
+		if e := &experts[i]; e.span != asIs {
+			offsets[i] = p.Levels[e.shape].over(e.span)
 		}
 	}
+	return offsets
 }
 
 func (p *panel) Keep(c *state.Codec) {

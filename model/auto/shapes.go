@@ -22,6 +22,12 @@ const (
 	days7
 	daysAlike
 	lags3
+	// The panel works out the rest.
+	weekMedian
+	steadyTrend
+	dampedTrend
+	regressed
+	scaledDay
 	numShapes
 	numLevelled = hours3 // experts shift only the shapes before this one
 )
@@ -61,7 +67,6 @@ func (s *shapes) observe(level float64) {
 }
 
 func (s *shapes) look(lead int, v *view) {
-	buffer := make([]float64, 0, bestLags)
 	then := s.cal.phase(-lead)
 	hour, day := &s.cycles.hourly[then.hour], &s.cycles.daily[then.day]
 	v.shapes[flat], v.shapes[hourDetail] = 0, s.detail[then.hour]
@@ -69,12 +74,12 @@ func (s *shapes) look(lead int, v *view) {
 	v.shapes[days7], v.shapes[days14] = float64(day.of7), float64(day.of14)
 	v.shapes[daysAlike] = float64(day.alike[then.kind])
 	v.shapes[smoothDay] = float64(day.smooth) + s.detail[then.hour]
-	v.shapes[weeks3] = median(s.cal.samePhase(buffer, -lead, s.week, 3))
-	lagged := s.lags.values(buffer, lead)
-	v.shapes[lags3] = median(lagged[:min(3, len(lagged))])
-	v.shapes[lags9] = midmean(lagged)
-	low, high := inner(lagged, 10)
-	v.lagged = [2]float64{float64(low), float64(high)}
+	if weeks := s.cal.samePhase(make([]float64, 0, 3), -lead, s.week, 3); len(weeks) == 3 {
+		_, v.shapes[weeks3], _ = order(weeks[0], weeks[1], weeks[2])
+	} else {
+		v.shapes[weeks3] = median(weeks)
+	}
+	s.lags.look(lead, v)
 }
 
 func (s *shapes) Keep(c *state.Codec) {

@@ -34,11 +34,8 @@ func (s *survey) observe(cal *calendar) {
 }
 
 // shifted reports whether the series has moved to a level that is new to it.
-func (s *survey) shifted(lane int) bool {
-	if s.Away > 0 {
-		return float64(s.Away) >= T[17+lane]
-	}
-	return float64(-s.Away) >= T[21]
+func (s *survey) shifted(cal *calendar) bool {
+	return max(s.Away, -s.Away) >= int64(max(3, cal.hour-1))
 }
 
 func (s *survey) measureRange(cal *calendar) {
@@ -69,7 +66,7 @@ func (s *survey) measureSlope(cal *calendar) {
 	for i := range samples {
 		age := i * int(T[24]) * lag / samples
 		v, ok := cal.At(age)
-		if before, measured := cal.before(age, lag); ok && measured {
+		if before, measured := cal.At(cal.before(age, lag)); ok && measured {
 			rises = append(rises, v-before)
 		}
 	}

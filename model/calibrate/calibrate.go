@@ -17,7 +17,7 @@ import (
 	"hostcast/model/state"
 )
 
-var T = [40]float64{0.02, .01, 400, .03, 12, 7, .5, 1, .25, 0, .001, 1, 30, .3, 0, .2}
+var T = [40]float64{0.04, .004, 800, .03, 8, 7, .2, 1, .25, 0, .0005, 1, 30, .2, 0, 1, 5, 9, 0, 1}
 
 // Guess is a point forecast, with what the forecaster knows of its uncertainty.
 type Guess struct {
@@ -63,6 +63,7 @@ func New(s *model.Series, reach int) *Calibrator {
 func NewDoubting(s *model.Series, leads []Lead) *Calibrator {
 	slots := max(1, int(model.Day/max(s.Clock.Pace(), 5*time.Minute)))
 	c := &Calibrator{series: s, daily: slices.Repeat([]float32{-1}, slots), hourly: make([]float32, 12), learnt: learnt{Weights: startWeights}}
+	for s := range 2 { c.Weights[s][hourClue] *= float32(T[18]); c.Weights[s][typicalClue] *= float32(T[19]) }
 	for _, lead := range leads {
 		c.lanes = append(c.lanes, newLane(lead))
 	}
@@ -103,10 +104,17 @@ func (c *Calibrator) ObserveGuesses(guess func(lead int) (Guess, bool)) {
 		l.waiting[slot] = kept{}
 		// Deep in a gap, a forecast looks much further than its lead says.
 		if g, ok := guess(i); ok && c.Stale <= int64(l.Steps) {
-			g.Point = c.series.Bounds.Clamp(g.Point)
-			r := c.record(i)
-			l.waiting[slot].set(g.Point, c.clues(&r, l.Steps, &g))
+			c.keep(i, &g, &l.waiting[slot])
 		}
+	}
+}
+
+func (c *Calibrator) keep(lane int, g *Guess, k *kept) {
+	r := c.record(lane)
+	timeOfDay, hour, _ := c.errorAt(c.lanes[lane].Steps, r.typical())
+	k.Made, k.Point = true, float32(c.series.Bounds.Clamp(g.Point))
+	for side := range k.Clues {
+		c.gather(&k.Clues[side], r.Usual[side], r.typical(), timeOfDay, hour, &g.Doubts[side])
 	}
 }
 

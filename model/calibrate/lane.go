@@ -42,12 +42,12 @@ type kept struct {
 	Clues [2]clues
 }
 
-func (k *kept) set(point float64, c [2]clues) { *k = kept{true, float32(point), c} }
-
 // lane is the forecasts of one lead.
 type lane struct {
 	Lead
 	waiting []kept
+	place   float64 // on the scale that Between uses
+	haste   float64 // makes up for seeing fewer outcomes
 	record
 }
 
@@ -60,7 +60,7 @@ type record struct {
 }
 
 func newLane(lead Lead) lane {
-	return lane{Lead: lead, waiting: make([]kept, lead.Slots), record: record{Stretch: [2][2]float64{{1, 1.38}, {1, 1.48}}}}
+	return lane{Lead: lead, place: place(lead.Steps), haste: math.Pow(float64(lead.stride), T[13]), waiting: make([]kept, lead.Slots), record: record{Stretch: [2][2]float64{{1, 1.38}, {1, 1.48}}}}
 }
 
 func (r *record) typical() float64 { return r.Root * r.Root }
@@ -90,12 +90,13 @@ func (l *lane) learn(side int, miss float64, c, weights *clues) {
 	}
 	inner := surprise(miss > sum*stretch[0], tails[0])
 	outer := surprise(miss > sum*stretch[0]*stretch[1], tails[1])
-	rate := T[1] * math.Pow(float64(l.stride), T[13])
+	rate := T[1] * l.haste
 	stretch[0] = within(0.4, stretch[0]*(1+rate*inner), 3)
 	stretch[1] = within(1.1, stretch[1]*(1+rate*(outer-inner/2)), 4)
-	step := float32(T[0] * math.Pow(float64(l.stride), T[14]) * (inner + outer) / (T[6]*sum + (1-T[6])*max(sum/4, 2*l.typical())))
+	step := float32(T[0] * (inner + outer) / (T[6]*sum + (1-T[6])*max(sum/4, 2*l.typical())))
 	for i, w := range weights {
 		start := startWeights[side][i]
+		if w == 0 { continue }
 		weights[i] = min(4, w*(1+step*w*c[i])+float32(T[10])*(start-w))
 	}
 }

@@ -25,7 +25,7 @@ func Leads(clock model.Clock, reach int) []Lead {
 	leads := make([]Lead, 0, MostLeads)
 	for i, steps := range [MostLeads]int{1, 6 * scale, 30 * scale, 160 * scale} {
 		steps = min(steps, reach)
-		slots := [MostLeads]int{1, 6, 6, 13}[i]
+		slots := [MostLeads]int{1, 6, int(T[16]), int(T[17])}[i]
 		stride := (steps + slots - 1) / slots
 		for gcd(stride, 6*hour) > 1 {
 			stride++ // or it would keep meeting the same minutes of the hour

@@ -11,7 +11,7 @@ import (
 func (c *Calibrator) Spread(out []model.Quantiles) {
 	bands := c.Bands()
 	for i := range out {
-		bands.Around(i+1, &Guess{Point: out[i][model.P50]}, &out[i])
+		bands.Around(c.Locate(i+1), &Guess{Point: out[i][model.P50]}, &out[i])
 	}
 }
 
@@ -51,53 +51,68 @@ func (c *Calibrator) record(i int) record {
 	return r
 }
 
-// Between places a lead among Leads: share of the way from the one at position
-// near to the next, on a roughly logarithmic scale. Steps since the last sample
-// add to the lead. Past the last lead, share is over 1.
-func (c *Calibrator) Between(lead int) (near int, share float64) {
-	lead += int(c.Stale)
-	for near+2 < len(c.lanes) && c.lanes[near+1].Steps < lead {
-		near++
-	}
-	from, to := c.lanes[near].Steps, c.lanes[min(near+1, len(c.lanes)-1)].Steps
-	root := func(steps int) float64 { return math.Sqrt(math.Sqrt(float64(steps))) }
-	if from == to {
-		return near, root(lead)
-	}
-	return near, (root(lead) - root(from)) / (root(to) - root(from))
+// Position places a step ahead among Leads, on a roughly logarithmic scale.
+type Position struct {
+	Lead   int
+	Near   int     // the index of the lead before it
+	Share  float64 // of the way from that one to the next, from 0 to 1
+	beyond float64 // how many more such ways it lies past the last
 }
 
-// Around sets q to the quantiles of a guess for so many steps ahead.
-func (b *Bands) Around(lead int, g *Guess, q *model.Quantiles) {
+// Locate places a lead, to which it adds the steps since the last sample.
+func (c *Calibrator) Locate(lead int) Position {
+	at, here := Position{Lead: lead}, place(lead+int(c.Stale))
+	if len(c.lanes) == 1 {
+		at.beyond = here - 1
+		return at
+	}
+	for at.Near+2 < len(c.lanes) && c.lanes[at.Near+1].place < here {
+		at.Near++
+	}
+	from, to := c.lanes[at.Near].place, c.lanes[at.Near+1].place
+	if at.Share = (here - from) / (to - from); at.Share > 1 {
+		at.Share, at.beyond = 1, here/to-1
+	}
+	return at
+}
+
+// place is the fourth root, which serves as well as a logarithm and costs less.
+func place(steps int) float64 { return math.Sqrt(math.Sqrt(float64(steps))) }
+
+// Around sets q to the quantiles of a guess.
+func (b *Bands) Around(at Position, g *Guess, q *model.Quantiles) {
 	c := b.c
-	i, share := c.Between(lead)
-	near, far := &b.records[i], &b.records[min(i+1, len(c.lanes)-1)]
-	widen := 1 + T[15]*max(0, share-1)
-	share = min(share, 1)
-	mix := func(a, b float64) float64 { return a + share*(b-a) }
-	r := record{Root: mix(near.Root, far.Root), Usual: [2]float64{mix(near.Usual[Below], far.Usual[Below]), mix(near.Usual[Above], far.Usual[Above])}}
-	if slot, _ := c.timeOfDay(-lead); *slot < 0 && c.series.Count() > 2*c.series.Clock.Steps(model.Day) {
+	near, far := &b.records[at.Near], &b.records[at.Near+1]
+	mix := func(near, far float64) float64 { return near + at.Share*(far-near) }
+	root, widen := mix(near.Root, far.Root), 1+T[15]*at.beyond
+	timeOfDay, hour, seen := c.errorAt(at.Lead, root*root)
+	if !seen && c.series.Count() > 2*c.series.Clock.Steps(model.Day) {
 		widen *= 3 // the host has always been off at this time
 	}
-	point, clues := c.series.Bounds.Clamp(g.Point), c.clues(&r, lead, g)
+	bounds := c.series.Bounds
+	point := bounds.Clamp(g.Point)
 	rounding := math.Abs(point) / (1 << 23) // of the history, which has single precision
-	var inner, outer [2]float64
-	for side := range clues {
-		inner[side] = clues[side].dot(&c.Weights[side])*widen*mix(near.Stretch[side][0], far.Stretch[side][0]) + rounding
-		outer[side] = inner[side] * mix(near.Stretch[side][1], far.Stretch[side][1])
+	q[model.P50] = point
+	for side, outwards := range [...]int{Below: -1, Above: 1} {
+		var known clues
+		c.gather(&known, mix(near.Usual[side], far.Usual[side]), root*root, timeOfDay, hour, &g.Doubts[side])
+		inner := (known.dot(&c.Weights[side])*widen*mix(near.Stretch[side][0], far.Stretch[side][0]) + rounding) * float64(outwards)
+		q[model.P50+outwards] = bounds.Clamp(point + inner)
+		q[model.P50+2*outwards] = bounds.Clamp(point + inner*mix(near.Stretch[side][1], far.Stretch[side][1]))
 	}
-	clamp := c.series.Bounds.Clamp
-	*q = model.Quantiles{clamp(point - outer[Below]), clamp(point - inner[Below]), point, clamp(point + inner[Above]), clamp(point + outer[Above])}
 }
 
-func (c *Calibrator) clues(r *record, lead int, g *Guess) (both [2]clues) {
-	slot, hour := c.timeOfDay(-lead)
-	timeOfDay := *slot
-	if timeOfDay < 0 {
-		timeOfDay = float32(r.typical())
+func (c *Calibrator) gather(to *clues, usual, typical, timeOfDay, hour float64, doubts *[2]float64) {
+	to[usualClue], to[typicalClue], to[latestClue], to[timeOfDayClue] = float32(usual), float32(typical), float32(c.Latest), float32(timeOfDay)
+	to[hourClue] = float32(hour)
+	to[firstDoubt], to[firstDoubt+1] = float32(doubts[0]), float32(doubts[1])
+}
+
+// errorAt is the mean error at the time of day so many steps ahead, if it was ever seen.
+func (c *Calibrator) errorAt(lead int, otherwise float64) (mean, hour float64, seen bool) {
+	slot, h := c.timeOfDay(-lead)
+	if *slot < 0 {
+		return otherwise, float64(*h), false
 	}
-	for side := range both {
-		both[side] = clues{float32(r.Usual[side]), float32(r.typical()), float32(c.Latest), timeOfDay, *hour, float32(g.Doubts[side][0]), float32(g.Doubts[side][1])}
-	}
-	return both
+	return float64(*slot), float64(*h), true
 }
