@@ -26,18 +26,12 @@ func checkCommand() command {
 			"hostcast check --broker tls://mqtt.example.com",
 		},
 		define: func(flags *pflag.FlagSet) action {
-			var where hostFlags
+			var where daemonFlags
 			where.define(flags)
-			brokers := flags.StringSlice("broker", nil, "MQTT `address` to check in place of the config's")
-			host := flags.String("host", "", "this host's `name` in topics (default: the hostname)")
 			return func(ctx context.Context, con console, _ string) error {
 				config, err := where.load()
 				if err != nil {
 					return err
-				}
-				config.Host = cmp.Or(*host, config.Host)
-				if flags.Changed("broker") {
-					config.MQTT.Addresses = *brokers
 				}
 				return checkSetup(ctx, con, config)
 			}

@@ -33,6 +33,28 @@ func (h *hostFlags) local() (agent.Local, error) {
 	return agent.Local{Config: config}, err
 }
 
+// daemonFlags add where this host publishes, and under what name.
+type daemonFlags struct {
+	hostFlags
+	brokers []string
+	host    string
+}
+
+func (d *daemonFlags) define(flags *pflag.FlagSet) {
+	d.hostFlags.define(flags)
+	flags.StringSliceVar(&d.brokers, "broker", nil, "MQTT `address`, such as tcp://HOST:1883; repeat it for failover")
+	flags.StringVar(&d.host, "host", "", "this host's `name` in topics (default: the hostname)")
+}
+
+func (d *daemonFlags) load() (agent.Config, error) {
+	config, err := d.hostFlags.load()
+	config.Host = cmp.Or(d.host, config.Host)
+	if d.brokers != nil {
+		config.MQTT.Addresses = d.brokers
+	}
+	return config, err
+}
+
 // span declares a flag for a length of time that is optional, but never nothing.
 func span(flags *pflag.FlagSet, to *time.Duration, name, usage string) {
 	flags.Func(name, usage, func(text string) error {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -27,20 +26,14 @@ func runCommand() command {
 			"hostcast run --interval 1s --data-dir /tmp/trial    # a quick look",
 		},
 		define: func(flags *pflag.FlagSet) action {
-			var where hostFlags
+			var where daemonFlags
 			where.define(flags)
-			brokers := flags.StringSlice("broker", nil, "MQTT `address`, such as tcp://HOST:1883; repeat it for failover")
 			interval := agent.Defaults().Interval
 			flags.Var(&interval, "interval", "time between samples, from 1s to 1h")
-			host := flags.String("host", "", "this host's `name` in topics (default: the hostname)")
 			return func(ctx context.Context, con console, _ string) error {
 				config, err := where.load()
 				if err != nil {
 					return err
-				}
-				config.Host = cmp.Or(*host, config.Host)
-				if flags.Changed("broker") {
-					config.MQTT.Addresses = *brokers
 				}
 				if flags.Changed("interval") {
 					config.Interval = interval

@@ -142,6 +142,9 @@ func moment(t time.Time) *time.Time {
 
 // round keeps five significant digits, to keep messages small on metered links.
 func round(v float64) float64 {
+	if math.Abs(v) < 1e-12 { // what decayed averages leave of an idle series
+		return 0
+	}
 	var digits [32]byte
 	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], v, 'e', 4, 64)), 64)
 	return rounded
