@@ -47,7 +47,7 @@ func (l *lab) compare(step time.Duration, samples int) (c comparison, err error)
 	}
 	defer stop(exporter)
 
-	if _, _, err := watch(daemon, exporter, url, step, samples/4); err != nil {
+	if _, _, err := watch(daemon, exporter, url, step, max(1, samples/4)); err != nil {
 		return c, err
 	}
 	if c.ours, c.exporter, err = watch(daemon, exporter, url, step, samples); err != nil {
@@ -88,11 +88,9 @@ func scrape(url string) error {
 	return err
 }
 
-// watch spans whole steps, from the middle of one, so it holds exactly that many samples.
+// watch spans whole steps, so it holds that many samples.
 func watch(daemon, exporter *exec.Cmd, url string, step time.Duration, samples int) (ours, theirs cost, err error) {
-	from := time.Now().Add(step / 2).Truncate(step).Add(step / 2)
-	time.Sleep(time.Until(from))
-	us, them := newMeter(daemon), newMeter(exporter)
+	from, us, them := time.Now(), newMeter(daemon), newMeter(exporter)
 	ticker := time.NewTicker(step / scrapes)
 	defer ticker.Stop()
 	var scraped int
@@ -102,7 +100,7 @@ func watch(daemon, exporter *exec.Cmd, url string, step time.Duration, samples i
 		}
 		<-ticker.C
 	}
-	return us.per(float64(samples)), them.per(float64(scraped) / scrapes), nil
+	return us.per(float64(time.Since(from))/float64(step)), them.per(float64(scraped) / scrapes), nil
 }
 
 // meter follows one process.

@@ -18,8 +18,12 @@ import (
 // isolated is set once the command runs in namespaces of its own.
 const isolated = "FOOTPRINT_ISOLATED"
 
+type slowParts struct{ real, year bool }
+
 func main() {
-	full := flag.Bool("full", false, "watch real 5-minute samples, and simulate the year in 5-minute steps (half an hour)")
+	var slow slowParts
+	flag.BoolVar(&slow.real, "real", false, "also watch real 5-minute samples, for 20 minutes")
+	flag.BoolVar(&slow.year, "year", false, "simulate the year in 5-minute steps instead of hourly ones, for ten minutes")
 	flag.Parse()
 	var err error
 	switch {
@@ -28,7 +32,7 @@ func main() {
 	case os.Getenv(isolated) == "":
 		err = isolate()
 	default:
-		err = measure(os.Stdout, flag.Arg(0), *full)
+		err = measure(os.Stdout, flag.Arg(0), slow)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "footprint:", err)
@@ -54,12 +58,12 @@ func isolate() error {
 type results struct {
 	binary                  int64
 	usual, busy, manyMounts comparison
-	real                    *comparison // nil unless -full
+	real                    *comparison // nil without -real
 	firstPublish            time.Duration
 	days, year              simulation
 }
 
-func measure(out io.Writer, binary string, full bool) error {
+func measure(out io.Writer, binary string, slow slowParts) error {
 	info, err := os.Stat(binary)
 	if err != nil {
 		return err
@@ -71,23 +75,20 @@ func measure(out io.Writer, binary string, full bool) error {
 	defer l.close()
 
 	r := results{binary: info.Size()}
-	stages := []struct {
+	type stage struct {
 		name string
 		run  func() error
-	}{
+	}
+	stages := []stage{
 		{"start to first publish", func() (err error) { r.firstPublish, err = l.firstPublish(); return err }},
 		{"the usual host", func() (err error) { r.usual, err = l.compare(time.Second, 40); return err }},
-		{"real 5-minute samples", func() error {
-			if !full {
-				return nil
-			}
-			real, err := l.compare(5*time.Minute, 4)
-			r.real = &real
-			return err
-		}},
 		{"2,000 processes", func() (err error) { r.busy, err = l.withProcesses(2000); return err }},
 		{"200 mounts", func() (err error) { r.manyMounts, err = l.withMounts(200); return err }},
-		{"simulated time", func() (err error) { r.days, r.year, err = simulate(full); return err }},
+		{"simulated time", func() (err error) { r.days, r.year, err = simulate(slow.year); return err }},
+	}
+	if slow.real {
+		r.real = new(comparison)
+		stages = append(stages, stage{"real 5-minute samples", func() (err error) { *r.real, err = l.compare(5*time.Minute, 3); return err }})
 	}
 	for _, stage := range stages {
 		fmt.Fprintf(os.Stderr, "%s %s\n", time.Now().Format(time.TimeOnly), stage.name)

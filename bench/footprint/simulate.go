@@ -13,12 +13,12 @@ import (
 // simulation is what one of agent's BenchmarkFootprint reports, by unit.
 type simulation map[string]float64
 
-func simulate(full bool) (days, year simulation, err error) {
+func simulate(fine bool) (days, year simulation, err error) {
 	if days, err = benchmark("ThreeDays"); err != nil {
 		return nil, nil, err
 	}
 	name := "HourlyYear"
-	if full {
+	if fine {
 		name = "Year"
 	}
 	year, err = benchmark(name)
