@@ -21,6 +21,7 @@ type host struct {
 	skew       time.Duration // how far its clock is ahead of ours; 0 if it seems right
 	series     []*series     // sorted by name; replaced and never changed, so that readers need no lock
 	connection int
+	deafSince  time.Time // when we last lost the connection that it was heard on
 }
 
 func (h *host) search(name string) (int, bool) {
@@ -39,8 +40,8 @@ func (h *host) find(name string) *series {
 // replace another is known to be new, and so tells how the host's clock stands.
 func (h *host) put(s, old *series, synced bool, now time.Time) {
 	ahead := s.MadeAt.Sub(now).Round(time.Second)
-	if old != nil && old.MadeAt.Equal(s.MadeAt) {
-		s.arrived, s.live = old.arrived, old.live
+	if i := slices.IndexFunc(h.series, func(other *series) bool { return other.MadeAt.Equal(s.MadeAt) }); i >= 0 {
+		s.arrived, s.live = h.series[i].arrived, h.series[i].live // the same sample is no news
 	} else {
 		s.arrived, s.live = now, old != nil && synced
 		if ahead > clockSlack || s.live && ahead < -clockSlack-s.step() {

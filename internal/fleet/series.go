@@ -10,8 +10,8 @@ import (
 	"hostcast/transport"
 )
 
-// saturation is the share of its limit from which a CPU counts as saturated.
-const saturation = 0.9
+// saturated is the percentage from which a CPU counts as such.
+const saturated = 90
 
 // series is a forecast in about a third of the memory that it was decoded into.
 // It doesn't change once a host has it.
@@ -113,10 +113,10 @@ func (s *series) size() int64 {
 // saturatesAt is the start of the first span in which a CPU's median is
 // saturated, by the host's clock.
 func (s *series) saturatesAt() *time.Time {
-	if s.Series != metric.CPU || s.Limit == nil {
+	if s.Series != metric.CPU {
 		return nil
 	}
-	switch i := slices.IndexFunc(s.column(p50Max), func(v float32) bool { return float64(v) >= saturation**s.Limit }); i {
+	switch i := slices.IndexFunc(s.column(p50Max), func(v float32) bool { return v >= saturated }); i {
 	case -1:
 		return nil
 	case 0:

@@ -47,7 +47,6 @@ type View struct {
 	intake Intake
 	// Connections are numbered, and whatever arrives is marked with the number.
 	connection int
-	deafSince  time.Time // when the view was last complete and connected
 }
 
 // Intake says how complete a View is.
@@ -61,8 +60,8 @@ type Intake struct {
 // NewView returns an empty view that holds about memory bytes at most, and
 // tells the journal what arrives.
 func NewView(memory int64, journal *Journal) *View {
-	v := &View{memory: memory, journal: journal, hosts: map[string]*host{}, deafSince: time.Now()}
-	v.intake.Broker.Since = v.deafSince
+	v := &View{memory: memory, journal: journal, hosts: map[string]*host{}}
+	v.intake.Broker.Since = time.Now()
 	v.intake.Skipped = map[transport.SkipReason]int64{}
 	for _, reason := range skipReasons {
 		v.intake.Skipped[reason] = 0
@@ -97,8 +96,10 @@ func (v *View) Handler() transport.Handler {
 func (v *View) link(link transport.Link) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.intake.Synced {
-		v.deafSince = time.Now()
+	for _, h := range v.hosts {
+		if v.hears(h) {
+			h.deafSince = time.Now()
+		}
 	}
 	if link.Connected {
 		v.connection++
@@ -250,10 +251,13 @@ func (v *View) snapshot(now time.Time) []sighting {
 	return hosts
 }
 
+// hears reports whether the host's messages would reach us.
+func (v *View) hears(h *host) bool { return v.intake.Synced && h.connection == v.connection }
+
 // sight doesn't hold our own deafness against a host.
 func (v *View) sight(h *host, now time.Time) sighting {
-	if !v.intake.Synced || h.connection != v.connection {
-		now = v.deafSince
+	if !v.hears(h) {
+		now = h.deafSince
 	}
 	return sighting{*h, now}
 }
