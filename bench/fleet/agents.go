@@ -3,15 +3,18 @@
 package main
 
 import (
-	"context"
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
+	"io"
+	"net"
 	"sync"
 	"time"
 
+	"github.com/eclipse/paho.mqtt.golang/packets"
+
 	"hostcast/agent"
-	"hostcast/internal/fleet/fleettest"
 	"hostcast/internal/report"
 	"hostcast/internal/synthetic"
 	"hostcast/model"
@@ -19,41 +22,9 @@ import (
 	"hostcast/transport"
 )
 
-// agents are the agent's own publishers. All send the forecasts that the engine
-// made for one synthetic host, under their own names.
-type agents struct {
-	round      []transport.Forecast
-	names      []string
-	publishers []*transport.Publisher
-	close      func()
-}
-
-func connect(ctx context.Context, l *lab, hosts int, spread time.Duration) (*agents, error) {
-	var running sync.WaitGroup
-	ctx, stop := context.WithCancel(ctx)
-	a := &agents{round: realRound(), close: func() { stop(); running.Wait() }}
-	for i := range hosts {
-		name := hostName(i)
-		p, err := transport.NewPublisher(transport.PublisherOptions{Broker: transport.Broker{Addresses: []string{l.broker}}, Host: name, Spread: spread})
-		if err != nil {
-			return a, err
-		}
-		a.names, a.publishers = append(a.names, name), append(a.publishers, p)
-		// An agent spreads every round but its first, so an empty one comes first.
-		p.Publish(nil)
-		running.Go(func() { p.Run(ctx) })
-		if i%50 == 49 || i == hosts-1 { // Mosquitto's listen backlog is 100
-			if err := fleettest.Await(ctx, patience, name+` to connect (is "ulimit -Hn" high enough?)`, func() bool { return l.knows(name) }); err != nil {
-				return a, err
-			}
-		}
-	}
-	time.Sleep(8 * time.Second) // the subscriber looks a second time at hosts that have just joined
-	return a, nil
-}
-
 func hostName(i int) string { return fmt.Sprintf("host-%05d.example.org", i) }
 
+// realRound is what the engine forecasts for one synthetic host of 20 series.
 func realRound() (round []transport.Forecast) {
 	now := time.Now()
 	host, e := synthetic.Host{Seed: 1, Workers: 3, DiskFullAt: now.Add(10 * model.Day)}, engine.New(agent.Defaults().EngineOptions())
@@ -67,17 +38,69 @@ func realRound() (round []transport.Forecast) {
 	return round
 }
 
-func (a *agents) meanBytes() int {
-	all, _ := json.Marshal(a.round)
-	return len(all) / len(a.round)
+// agents talk to the broker as real ones do: a connection each, and one retained
+// message at QoS 1 at a time. But a round is encoded once for all, since real
+// publishers would take more of this machine than the subscriber under test.
+type agents []net.Conn
+
+func (a *agents) connect(address string, hosts int) error {
+	for i := range hosts {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return fmt.Errorf(`%w; is "ulimit -Hn" above the number of hosts?`, err)
+		}
+		*a = append(*a, conn)
+		hello := packets.NewControlPacket(packets.Connect).(*packets.ConnectPacket)
+		hello.ProtocolName, hello.ProtocolVersion, hello.CleanSession, hello.ClientIdentifier = "MQTT", 4, true, hostName(i)
+		if err := cmp.Or(exchange(conn, hello), a.retain(i, "status", []byte("online"))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (a *agents) publish(at time.Time) {
-	round := slices.Clone(a.round)
-	for i, p := range a.publishers {
-		for j := range round {
-			round[j].Host, round[j].MadeAt = a.names[i], at.UTC()
-		}
-		p.Publish(round)
+func (a *agents) close() {
+	for _, conn := range *a {
+		conn.Close()
 	}
+}
+
+// exchange sends a packet, and waits for its acknowledgement.
+func exchange(conn net.Conn, packet packets.ControlPacket) error {
+	if err := cmp.Or(conn.SetDeadline(time.Now().Add(patience)), packet.Write(conn)); err != nil {
+		return err
+	}
+	var ack [4]byte
+	_, err := io.ReadFull(conn, ack[:])
+	return err
+}
+
+func (a *agents) retain(i int, leaf string, payload []byte) error {
+	p := packets.NewControlPacket(packets.Publish).(*packets.PublishPacket)
+	p.TopicName, p.Payload, p.Qos, p.Retain, p.MessageID = "hostcast/v1/"+hostName(i)+"/"+leaf, payload, 1, true, 1
+	return exchange((*a)[i], p)
+}
+
+// publish has every host send the round as its own, all starting within the spread.
+func (a *agents) publish(round []transport.Forecast, at time.Time, spread time.Duration) (err error) {
+	payloads := make([][]byte, len(round))
+	for j, f := range round {
+		f.MadeAt = at.UTC()
+		if payloads[j], err = json.Marshal(f); err != nil {
+			return err
+		}
+	}
+	var sending sync.WaitGroup
+	errs := make([]error, len(*a))
+	for i := range *a {
+		sending.Go(func() {
+			time.Sleep(spread / time.Duration(len(*a)) * time.Duration(i))
+			from, to := []byte(hostName(0)), []byte(hostName(i))
+			for j := 0; j < len(round) && errs[i] == nil; j++ {
+				errs[i] = a.retain(i, "forecast/"+round[j].Series, bytes.Replace(payloads[j], from, to, 1))
+			}
+		})
+	}
+	sending.Wait()
+	return cmp.Or(errs...)
 }

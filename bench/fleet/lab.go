@@ -61,7 +61,7 @@ func newLab(ctx context.Context, binary string, queue int) (_ *lab, err error) {
 	if l.listen, err = fleettest.FreeAddress(); err != nil {
 		return nil, err
 	}
-	l.broker, l.url = "tcp://"+address, "http://"+l.listen
+	l.broker, l.url = address, "http://"+l.listen
 	return l, l.restart(ctx, 0)
 }
 
@@ -84,9 +84,12 @@ func (l *lab) close() {
 	os.RemoveAll(l.dir)
 }
 
+// interrupt makes whatever waits for the broker fail.
+func (l *lab) interrupt() { _ = l.mosquitto.Process.Kill() }
+
 func (l *lab) restart(ctx context.Context, retained int64) (err error) {
 	stop(l.subscriber)
-	if l.subscriber, err = start(l.binary, "--broker", l.broker, "--listen", l.listen); err != nil {
+	if l.subscriber, err = start(l.binary, "--broker", "tcp://"+l.broker, "--listen", l.listen); err != nil {
 		return err
 	}
 	return l.awaitForecasts(ctx, retained)
@@ -124,11 +127,12 @@ func (l *lab) awaitForecasts(ctx context.Context, count int64) error {
 }
 
 // verify looks at every series of every host, since a count could hide a loss behind a repeat.
-func (l *lab) verify(hosts []string, series int, madeAt time.Time) error {
+func (l *lab) verify(hosts, series int, madeAt time.Time) error {
 	type stamped struct {
 		MadeAt time.Time `json:"made_at"`
 	}
-	for _, host := range hosts {
+	for i := range hosts {
+		host := hostName(i)
 		detail, err := fleettest.Get[struct{ Series []stamped }](l.url + "/api/v1/host?name=" + host)
 		if err != nil {
 			return err

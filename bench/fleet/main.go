@@ -7,6 +7,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
@@ -46,21 +47,29 @@ func measure(ctx context.Context, binary string, hosts, queue int, spread time.D
 		return err
 	}
 	defer l.close()
-	agents, err := connect(ctx, l, hosts, spread)
+	defer context.AfterFunc(ctx, l.interrupt)()
+	var agents agents
 	defer agents.close()
-	if err != nil {
+	if err := agents.connect(l.broker, hosts); err != nil {
 		return err
 	}
-	fmt.Printf("%d hosts of %d series; a forecast has %d bytes on average.\n\n", hosts, len(agents.round), agents.meanBytes())
+	if err := fleettest.Await(ctx, patience, "the last host", func() bool { return l.knows(hostName(hosts - 1)) }); err != nil {
+		return err
+	}
+	time.Sleep(8 * time.Second) // the subscriber looks a second time at hosts that have just joined
+	forecasts := realRound()
+	encoded, _ := json.Marshal(forecasts)
+	fmt.Printf("%d hosts of %d series; a forecast has %d bytes on average.\n\n", hosts, len(forecasts), len(encoded)/len(forecasts))
 	fmt.Println("| Step | Time | Subscriber's CPU | Its peak memory | Mosquitto's CPU | Its peak memory |\n|---|--:|--:|--:|--:|--:|")
 
-	// An hour apart, so that every series is due in both.
-	first := time.Now().Truncate(time.Minute).Add(-time.Hour)
-	second, total := first.Add(time.Hour), int64(hosts*len(agents.round))
+	first := time.Now().Truncate(time.Second).Add(-5 * time.Minute)
+	second, total := first.Add(5*time.Minute), int64(hosts*len(forecasts))
 	round := func(at time.Time) func() error {
 		return func() error {
 			before := l.intake().Forecasts
-			agents.publish(at)
+			if err := agents.publish(forecasts, at, spread); err != nil {
+				return err
+			}
 			return l.awaitForecasts(ctx, before+total)
 		}
 	}
@@ -77,7 +86,7 @@ func measure(ctx context.Context, binary string, hosts, queue int, spread time.D
 		if err := l.time(step.name, step.do); err != nil {
 			return err
 		}
-		if err := l.verify(agents.names, len(agents.round), step.madeAt); err != nil {
+		if err := l.verify(hosts, len(forecasts), step.madeAt); err != nil {
 			return err
 		}
 	}

@@ -85,18 +85,18 @@ func (h *sighting) headline() Headline {
 	}
 	var disk *series
 	for _, s := range h.series {
-		if s.Absent {
+		if s.traits.Value().absent {
 			continue
 		}
-		line.WarmingUp = line.WarmingUp && s.WarmingUp
+		line.WarmingUp = line.WarmingUp && s.traits.Value().warmingUp
 		// An alert outlives its host, which it may have killed. The rest doesn't.
 		if limit, ok := h.limit(s); ok && (state == Online || limit.Concern != Saturating) {
 			line.Limits = append(line.Limits, limit)
 		}
-		if s.Unusual && state == Online {
-			line.Unusual = append(line.Unusual, s.Series)
+		if s.traits.Value().unusual && state == Online {
+			line.Unusual = append(line.Unusual, s.name())
 		}
-		if strings.HasPrefix(s.Series, metric.Disk+":") && s.Current != nil && (disk == nil || *s.Current > *disk.Current) {
+		if strings.HasPrefix(s.name(), metric.Disk+":") && s.known(current) && (disk == nil || s.numbers[current] > disk.numbers[current]) {
 			disk = s
 		}
 	}
@@ -115,14 +115,14 @@ func (h *sighting) headline() Headline {
 
 func (h *host) limit(s *series) (Limit, bool) {
 	if at := s.saturatesAt(); at != nil {
-		return Limit{Series: s.Series, Concern: Saturating, At: h.ours(at)}, true
+		return Limit{Series: s.name(), Concern: Saturating, At: h.ours(at)}, true
 	}
-	if s.Full == nil || s.Full.At == nil && !s.Full.Alert.Raised() {
+	if s.full == nil || s.full.At == nil && !s.full.Alert.Raised() {
 		return Limit{}, false
 	}
-	limit := Limit{Series: s.Series, At: h.ours(s.Full.At), Earliest: h.ours(s.Full.Earliest), Latest: h.ours(s.Full.Latest), Growing: s.Full.Growing}
-	if s.Full.Alert.Raised() {
-		limit.Concern = Concern(s.Full.Alert)
+	limit := Limit{Series: s.name(), At: h.ours(s.full.At), Earliest: h.ours(s.full.Earliest), Latest: h.ours(s.full.Latest), Growing: s.full.Growing}
+	if s.full.Alert.Raised() {
+		limit.Concern = Concern(s.full.Alert)
 	}
 	return limit, true
 }
@@ -139,7 +139,7 @@ func gauge(s *series) *Gauge {
 	if s == nil {
 		return nil
 	}
-	return &Gauge{Series: s.Series, Current: s.Current, Peak: s.Peak.Day.Expected}
+	return &Gauge{Series: s.name(), Current: s.number(current), Peak: widen(s.numbers[dayExpected])}
 }
 
 // Concern is the most pressing one, or empty.

@@ -25,7 +25,7 @@ type host struct {
 }
 
 func (h *host) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(h.series, name, func(s *series, name string) int { return strings.Compare(s.Series, name) })
+	return slices.BinarySearchFunc(h.series, name, func(s *series, name string) int { return strings.Compare(s.name(), name) })
 }
 
 func (h *host) find(name string) *series {
@@ -39,8 +39,8 @@ func (h *host) find(name string) *series {
 // message may have lain at the broker for any time. Only one that is seen to
 // replace another is known to be new, and so tells how the host's clock stands.
 func (h *host) put(s, old *series, synced bool, now time.Time) {
-	ahead := s.MadeAt.Sub(now).Round(time.Second)
-	if i := slices.IndexFunc(h.series, func(other *series) bool { return other.MadeAt.Equal(s.MadeAt) }); i >= 0 {
+	ahead := s.madeAt.Sub(now).Round(time.Second)
+	if i := slices.IndexFunc(h.series, func(other *series) bool { return other.madeAt.Equal(s.madeAt) }); i >= 0 {
 		s.arrived, s.live = h.series[i].arrived, h.series[i].live // the same sample is no news
 	} else {
 		s.arrived, s.live = now, old != nil && synced
@@ -50,8 +50,7 @@ func (h *host) put(s, old *series, synced bool, now time.Time) {
 			h.skew = 0
 		}
 	}
-	s.Host = h.name // one copy for all
-	i, found := h.search(s.Series)
+	i, found := h.search(s.name())
 	if found {
 		h.series = slices.Clone(h.series)
 		h.series[i] = s
@@ -70,7 +69,7 @@ func (h *host) ours(t *time.Time) *time.Time {
 
 // heard is when, by our clock, the series was last news.
 func (h *host) heard(s *series) time.Time {
-	if made := s.MadeAt.Add(-h.skew); !s.live && made.Before(s.arrived) {
+	if made := s.madeAt.Add(-h.skew); !s.live && made.Before(s.arrived) {
 		return made
 	}
 	return s.arrived
@@ -96,7 +95,7 @@ type sighting struct {
 // for which an agent holds back those that haven't changed.
 func patience(s *series) time.Duration {
 	missed := max(3*s.step(), 30*time.Second)
-	if s.Series == metric.CPU || s.Series == metric.Mem || s.step() < time.Minute {
+	if s.name() == metric.CPU || s.name() == metric.Mem || s.step() < time.Minute {
 		return missed
 	}
 	return time.Hour + missed

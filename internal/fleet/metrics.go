@@ -99,17 +99,17 @@ func choose(hosts []scrapedHost, patterns []string) (chosen []scrapedSeries) {
 	for i := range hosts {
 		h := &hosts[i]
 		for _, s := range h.series {
-			n, known := namings[s.Series]
+			n, known := namings[s.name()]
 			if !known {
-				family, subject := metric.Split(s.Series)
-				n.labels = label("series", s.Series)
+				family, subject := metric.Split(s.name())
+				n.labels = label("series", s.name())
 				if subject != "" {
 					n.labels += "," + label("subject", subject)
 				}
-				n.matches = slices.ContainsFunc(patterns, func(p string) bool { return metric.Match(p, s.Series) || metric.Match(p, family+":"+subject) })
-				namings[s.Series] = n
+				n.matches = slices.ContainsFunc(patterns, func(p string) bool { return metric.Match(p, s.name()) || metric.Match(p, family+":"+subject) })
+				namings[s.name()] = n
 			}
-			if !s.Absent && (n.matches || s.Full != nil || s.Unusual || s.Series == metric.CPU) {
+			if !s.traits.Value().absent && (n.matches || s.full != nil || s.traits.Value().unusual || s.name() == metric.CPU) {
 				fresh := h.state == Online && !h.stale(s)
 				chosen = append(chosen, scrapedSeries{s, h, n.labels, fresh, fresh && n.matches})
 			}
@@ -126,16 +126,16 @@ func writeAnswers(out *exposition, chosen []scrapedSeries, now time.Time) {
 	}
 	out.gauge("hostcast_alert_state", "1 for the alert state of a series that can fill up: warming_up, ok, warning, critical or full.")
 	for _, s := range chosen {
-		if s.Full != nil {
-			out.sample(1, s.host.label, s.labels, label("state", string(s.Full.Alert)))
+		if s.full != nil {
+			out.sample(1, s.host.label, s.labels, label("state", string(s.full.Alert)))
 		}
 	}
 	out.gauge("hostcast_full_in_seconds", "Time until the series is full. Absent if no date is in sight.")
 	for _, s := range chosen {
-		if s.Full != nil {
-			countdown(s, s.Full.At, `estimate="expected"`)
-			countdown(s, s.Full.Earliest, `estimate="earliest"`)
-			countdown(s, s.Full.Latest, `estimate="latest"`)
+		if s.full != nil {
+			countdown(s, s.full.At, `estimate="expected"`)
+			countdown(s, s.full.Earliest, `estimate="earliest"`)
+			countdown(s, s.full.Latest, `estimate="latest"`)
 		}
 	}
 	out.gauge("hostcast_saturated_in_seconds", "Time until the CPU's median reaches 90%. Absent if it doesn't within the horizon.")
@@ -146,7 +146,7 @@ func writeAnswers(out *exposition, chosen []scrapedSeries, now time.Time) {
 	}
 	out.gauge("hostcast_unusual", "1 while the series stays far outside its forecast. Absent otherwise.")
 	for _, s := range chosen {
-		if s.fresh && s.Unusual {
+		if s.fresh && s.traits.Value().unusual {
 			out.sample(1, s.host.label, s.labels)
 		}
 	}
@@ -165,37 +165,37 @@ var metricUnits = []metricUnit{
 
 func (u metricUnit) write(out *exposition, chosen []scrapedSeries) {
 	const hour, day = `horizon="1h"`, `horizon="24h"`
-	each := func(name, help string, write func(s *series, put func(v float64, horizon, estimate string))) {
+	each := func(name, help string, write func(s *series, put func(v float32, horizon, estimate string))) {
 		out.gauge(name+u.suffix, help)
 		for _, s := range chosen {
-			if s.valued && metric.Unit(s.Unit) == u.unit {
-				write(s.series, func(v float64, horizon, estimate string) {
-					out.measurement(v/u.divisor, s.host.label, s.labels, horizon, estimate)
+			if s.valued && metric.Unit(s.traits.Value().unit) == u.unit {
+				write(s.series, func(v float32, horizon, estimate string) {
+					out.measurement(float64(v)/u.divisor, s.host.label, s.labels, horizon, estimate)
 				})
 			}
 		}
 	}
-	each("hostcast_current", "The sample that the forecast was made from.", func(s *series, put func(float64, string, string)) {
-		if s.Current != nil {
-			put(*s.Current, "", "")
+	each("hostcast_current", "The sample that the forecast was made from.", func(s *series, put func(float32, string, string)) {
+		if s.known(current) {
+			put(s.numbers[current], "", "")
 		}
 	})
-	each("hostcast_forecast", "The median and the 90% interval at the horizon.", func(s *series, put func(float64, string, string)) {
+	each("hostcast_forecast", "The median and the 90% interval at the horizon.", func(s *series, put func(float32, string, string)) {
 		point := func(i int, horizon string) {
-			put(float64(s.column(p05)[i]), horizon, `estimate="p05"`)
-			put(float64(s.column(p50)[i]), horizon, `estimate="p50"`)
-			put(float64(s.column(p95)[i]), horizon, `estimate="p95"`)
+			put(s.column(p05)[i], horizon, `estimate="p05"`)
+			put(s.column(p50)[i], horizon, `estimate="p50"`)
+			put(s.column(p95)[i], horizon, `estimate="p95"`)
 		}
-		if last := len(s.leads) - 1; last >= 0 {
+		if last := s.points() - 1; last >= 0 {
 			// The curve has a point for each step of the first hour.
 			point(min(model.Clock{Step: s.step()}.Steps(time.Hour)-1, last), hour)
 			point(last, day)
 		}
 	})
-	each("hostcast_peak", "The highest sample to expect up to the horizon.", func(s *series, put func(float64, string, string)) {
-		put(s.Peak.Hour.Expected, hour, `estimate="p50"`)
-		put(s.Peak.Hour.Upper, hour, `estimate="p95"`)
-		put(s.Peak.Day.Expected, day, `estimate="p50"`)
-		put(s.Peak.Day.Upper, day, `estimate="p95"`)
+	each("hostcast_peak", "The highest sample to expect up to the horizon.", func(s *series, put func(float32, string, string)) {
+		put(s.numbers[hourExpected], hour, `estimate="p50"`)
+		put(s.numbers[hourUpper], hour, `estimate="p95"`)
+		put(s.numbers[dayExpected], day, `estimate="p50"`)
+		put(s.numbers[dayUpper], day, `estimate="p95"`)
 	})
 }

@@ -99,7 +99,7 @@ func (v *View) Overview(q Query) Overview {
 	}
 	for _, r := range rows {
 		if q.Outline && r.CPU != nil {
-			f := r.host.find(metric.CPU).unpack()
+			f := r.host.find(metric.CPU).unpack(r.Host)
 			r.CPU.Outline = &Outline{Past: f.Past, LeadS: f.Curve.LeadS, P50: f.Curve.P50}
 		}
 		o.Hosts = append(o.Hosts, r.Headline)
@@ -130,7 +130,7 @@ func (v *View) Detail(name string) (Detail, bool) {
 	}
 	d.Host = h.headline()
 	for _, s := range h.series {
-		d.Series = append(d.Series, Series{s.unpack(), h.stale(s)})
+		d.Series = append(d.Series, Series{s.unpack(name), h.stale(s)})
 	}
 	return d, true
 }

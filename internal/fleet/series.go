@@ -1,10 +1,12 @@
 package fleet
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 	"strconv"
 	"time"
+	"unique"
 
 	"hostcast/internal/metric"
 	"hostcast/transport"
@@ -13,19 +15,46 @@ import (
 // saturated is the percentage from which a CPU counts as such.
 const saturated = 90
 
-// series is a forecast in about a third of the memory that it was decoded into.
-// It doesn't change once a host has it.
+// series is a forecast in a quarter of the memory that it was decoded into, and
+// in so few objects that the garbage collector passes it quickly. It doesn't
+// change once a host has it.
 type series struct {
-	transport.Forecast // without the lists of Curve and Past
-	leads              []int32
-	// numbers holds the curve's columns, then the past's, where NaN is a gap.
+	traits unique.Handle[traits]
+	madeAt time.Time
+	// numbers holds the scalars, the curve's columns and the past's. NaN is null.
 	// Agents send five digits, which a float32 keeps.
-	numbers []float32
+	numbers               []float32
+	full                  *transport.Full
+	quietFrom, quietUntil *time.Time
 
 	arrived    time.Time
 	live       bool // it was new when it arrived
 	connection int
 }
+
+// traits are what many hosts' forecasts have in common, and so are held once.
+type traits struct {
+	name, subject, unit, reason, class, model string
+	hours, rhythmReason, accuracyReason       string
+	leads                                     string // four bytes each
+	stepS, pastStepS, autoFromS               int64
+	utcOffsetS                                int
+	absent, warmingUp, unusual, continued     bool
+}
+
+// The scalars in series.numbers.
+const (
+	current = iota
+	limit
+	errorRatio
+	cover80
+	cover90
+	hourExpected
+	hourUpper
+	dayExpected
+	dayUpper
+	scalars
+)
 
 // The curve's columns in series.numbers.
 const (
@@ -43,49 +72,92 @@ func columnsOf(c *transport.Curve) [columns]*[]float64 {
 }
 
 func pack(f transport.Forecast) *series {
-	points := len(f.Curve.LeadS)
-	s := &series{Forecast: f, leads: make([]int32, points), numbers: make([]float32, 0, columns*points+2*len(f.Past.Mean))}
-	for i, lead := range f.Curve.LeadS {
-		s.leads[i] = int32(lead)
+	leads := make([]byte, 0, 4*len(f.Curve.LeadS))
+	for _, lead := range f.Curve.LeadS {
+		leads = binary.BigEndian.AppendUint32(leads, uint32(lead))
 	}
+	t := traits{
+		name: f.Series, subject: f.Subject, unit: f.Unit, reason: f.Reason, class: f.Class, model: f.Model,
+		rhythmReason: f.Rhythm.Reason, accuracyReason: f.Accuracy.Reason, leads: string(leads),
+		stepS: f.StepS, pastStepS: f.Past.StepS, utcOffsetS: f.Rhythm.UTCOffsetS,
+		absent: f.Absent, warmingUp: f.WarmingUp, unusual: f.Unusual,
+	}
+	if f.Rhythm.Hours != nil {
+		t.hours = *f.Rhythm.Hours
+	}
+	if f.AutoFromS != nil {
+		t.continued, t.autoFromS = true, *f.AutoFromS
+	}
+	numbers := narrow(make([]float32, 0, scalars+columns*len(f.Curve.LeadS)+2*len(f.Past.Mean)), []*float64{
+		current: f.Current, limit: f.Limit, errorRatio: f.Accuracy.ErrorRatio, cover80: f.Accuracy.Cover80, cover90: f.Accuracy.Cover90,
+		hourExpected: &f.Peak.Hour.Expected, hourUpper: &f.Peak.Hour.Upper, dayExpected: &f.Peak.Day.Expected, dayUpper: &f.Peak.Day.Upper,
+	})
 	for _, column := range columnsOf(&f.Curve) {
 		for _, v := range *column {
-			s.numbers = append(s.numbers, float32(v))
+			numbers = append(numbers, float32(v))
 		}
 	}
-	for _, column := range [][]*float64{f.Past.Mean, f.Past.Max} {
-		for _, v := range column {
-			number := math.NaN()
-			if v != nil {
-				number = *v
-			}
-			s.numbers = append(s.numbers, float32(number))
-		}
+	return &series{
+		traits: unique.Make(t), madeAt: f.MadeAt, numbers: narrow(narrow(numbers, f.Past.Mean), f.Past.Max),
+		full: f.Full, quietFrom: f.Rhythm.QuietFrom, quietUntil: f.Rhythm.QuietUntil,
 	}
-	s.Curve, s.Past = transport.Curve{}, transport.Past{StepS: f.Past.StepS}
-	return s
 }
 
-func (s *series) unpack() transport.Forecast {
-	f := s.Forecast
-	f.Curve.LeadS = make([]int64, len(s.leads))
-	for i, lead := range s.leads {
-		f.Curve.LeadS[i] = int64(lead)
+func narrow(to []float32, values []*float64) []float32 {
+	for _, v := range values {
+		number := math.NaN()
+		if v != nil {
+			number = *v
+		}
+		to = append(to, float32(number))
+	}
+	return to
+}
+
+func (s *series) unpack(host string) transport.Forecast {
+	t := s.traits.Value()
+	f := transport.Forecast{
+		Version: transport.Version, Host: host, Series: t.name, Subject: t.subject, MadeAt: s.madeAt, StepS: t.stepS, Unit: t.unit,
+		Current: s.number(current), Reason: t.reason, Absent: t.absent, Limit: s.number(limit),
+		Class: t.class, Model: t.model, WarmingUp: t.warmingUp, Unusual: t.unusual, Full: s.full,
+		Peak: transport.Peaks{
+			Hour: transport.Peak{Expected: widen(s.numbers[hourExpected]), Upper: widen(s.numbers[hourUpper])},
+			Day:  transport.Peak{Expected: widen(s.numbers[dayExpected]), Upper: widen(s.numbers[dayUpper])},
+		},
+		Rhythm:   transport.Rhythm{UTCOffsetS: t.utcOffsetS, QuietFrom: s.quietFrom, QuietUntil: s.quietUntil, Reason: t.rhythmReason},
+		Accuracy: transport.Accuracy{ErrorRatio: s.number(errorRatio), Cover80: s.number(cover80), Cover90: s.number(cover90), Reason: t.accuracyReason},
+	}
+	if t.hours != "" {
+		f.Rhythm.Hours = new(t.hours)
+	}
+	if t.continued {
+		f.AutoFromS = new(t.autoFromS)
+	}
+	f.Curve.LeadS = make([]int64, s.points())
+	for i := range f.Curve.LeadS {
+		f.Curve.LeadS[i] = s.leadS(i)
 	}
 	for c, column := range columnsOf(&f.Curve) {
-		*column = make([]float64, len(s.leads))
+		*column = make([]float64, s.points())
 		for i, v := range s.column(c) {
 			(*column)[i] = widen(v)
 		}
 	}
-	past := make([]*float64, len(s.numbers)-columns*len(s.leads))
-	for i, v := range s.numbers[columns*len(s.leads):] {
-		if !math.IsNaN(float64(v)) {
-			past[i] = new(widen(v))
-		}
+	past := []*float64{}
+	for i := scalars + columns*s.points(); i < len(s.numbers); i++ {
+		past = append(past, s.number(i))
 	}
-	f.Past.Mean, f.Past.Max = past[:len(past)/2], past[len(past)/2:]
+	f.Past = transport.Past{StepS: t.pastStepS, Mean: past[:len(past)/2], Max: past[len(past)/2:]}
 	return f
+}
+
+func (s *series) known(i int) bool { return !math.IsNaN(float64(s.numbers[i])) }
+
+func (s *series) number(i int) *float64 {
+	if !s.known(i) {
+		return nil
+	}
+	return new(widen(s.numbers[i]))
 }
 
 // widen gives back the decimal that was sent: 0.1, not 0.10000000149.
@@ -95,17 +167,23 @@ func widen(v float32) float64 {
 	return wide
 }
 
-func (s *series) column(c int) []float32 { return s.numbers[c*len(s.leads):][:len(s.leads)] }
+func (s *series) name() string           { return s.traits.Value().name }
+func (s *series) step() time.Duration    { return time.Duration(s.traits.Value().stepS) * time.Second }
+func (s *series) points() int            { return len(s.traits.Value().leads) / 4 }
+func (s *series) column(c int) []float32 { return s.numbers[scalars+c*s.points():][:s.points()] }
 
-func (s *series) step() time.Duration { return time.Duration(s.StepS) * time.Second }
+func (s *series) leadS(i int) int64 {
+	return int64(binary.BigEndian.Uint32([]byte(s.traits.Value().leads[4*i:][:4])))
+}
 
-// size is about the memory that it holds.
+// size is about the memory that it holds if it shares its traits with no other.
 func (s *series) size() int64 {
-	const fixed = 1000 // the struct, and what its pointers lead to
-	n := fixed + 4*(len(s.leads)+len(s.numbers)) +
-		len(s.Series) + len(s.Subject) + len(s.Unit) + len(s.Reason) + len(s.Class) + len(s.Model) + len(s.Rhythm.Reason) + len(s.Accuracy.Reason)
-	if s.Full != nil {
-		n += len(s.Full.Reason) + len(s.Full.Growing)
+	const fixed = 800 // the structs, and what allocations are rounded up by
+	t := s.traits.Value()
+	n := fixed + 4*len(s.numbers) + len(t.leads) +
+		len(t.name) + len(t.subject) + len(t.unit) + len(t.reason) + len(t.class) + len(t.model) + len(t.rhythmReason) + len(t.accuracyReason)
+	if s.full != nil {
+		n += len(s.full.Reason) + len(s.full.Growing)
 	}
 	return int64(n)
 }
@@ -113,15 +191,15 @@ func (s *series) size() int64 {
 // saturatesAt is the start of the first span in which a CPU's median is
 // saturated, by the host's clock.
 func (s *series) saturatesAt() *time.Time {
-	if s.Series != metric.CPU {
+	if s.name() != metric.CPU {
 		return nil
 	}
 	switch i := slices.IndexFunc(s.column(p50Max), func(v float32) bool { return v >= saturated }); i {
 	case -1:
 		return nil
 	case 0:
-		return new(s.MadeAt)
+		return new(s.madeAt)
 	default:
-		return new(s.MadeAt.Add(time.Duration(s.leads[i-1]) * time.Second))
+		return new(s.madeAt.Add(time.Duration(s.leadS(i-1)) * time.Second))
 	}
 }

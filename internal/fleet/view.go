@@ -79,7 +79,7 @@ func (v *View) Handler() transport.Handler {
 			}
 		},
 		Forecast: func(f transport.Forecast) {
-			if reason := v.putSeries(pack(f)); reason != "" {
+			if reason := v.putSeries(f.Host, pack(f)); reason != "" {
 				v.refuse(f.Host, reason)
 			} else {
 				v.journal.forecast(f)
@@ -142,14 +142,14 @@ func (v *View) putStatus(name string, online bool) transport.SkipReason {
 	return reason
 }
 
-func (v *View) putSeries(s *series) transport.SkipReason {
+func (v *View) putSeries(name string, s *series) transport.SkipReason {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	h, reason := v.admit(s.Host)
+	h, reason := v.admit(name)
 	if h == nil {
 		return reason
 	}
-	old := h.find(s.Series)
+	old := h.find(s.name())
 	growth, room := s.size(), v.memory
 	if old != nil {
 		// A full view must go on updating what it has, though sizes vary a little.
@@ -193,7 +193,7 @@ func (v *View) clear(name, seriesName string) {
 	case seriesName == "":
 		v.dropHost(h)
 	default:
-		v.dropSeries(h, func(s *series) bool { return s.Series == seriesName })
+		v.dropSeries(h, func(s *series) bool { return s.name() == seriesName })
 	}
 }
 

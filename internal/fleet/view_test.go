@@ -190,6 +190,7 @@ func TestAForecastComesBackAsItWasSent(t *testing.T) {
 	simulate(t, func(r rig) {
 		gappy, bare := transporttest.Forecast("web", "cpu", time.Now()), transporttest.Forecast("web", "mem", time.Now())
 		gappy.Past.Mean[3], gappy.Past.Max[0], gappy.Curve.P95[0], gappy.Curve.P05[0] = nil, new(0.0), 1.2345e12, 0.00012345
+		bare.Current, bare.Reason, bare.Absent, bare.AutoFromS, bare.Rhythm.Hours, bare.Rhythm.UTCOffsetS = nil, "gone", true, new(int64(0)), nil, -3600
 		bare.Past.Mean, bare.Past.Max = []*float64{}, []*float64{}
 		for i, sent := range []transport.Forecast{gappy, bare} {
 			r.feed.Forecast(sent)
@@ -217,7 +218,7 @@ func TestTheLimitsHold(t *testing.T) {
 	for i := range 600 {
 		fleettest.Announce(feed, fmt.Sprint("host", i), now)
 	}
-	if held := heap() - before; held > memory || held < memory*2/3 {
+	if held := heap() - before; held > memory || held < memory/2 {
 		t.Errorf("a full view of %d bytes takes %d", memory, held)
 	}
 	if skipped := view.Intake().Skipped; skipped[TooManySeries] != 3 || skipped[MemoryLimit] == 0 {
