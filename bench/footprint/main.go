@@ -81,7 +81,7 @@ func measure(out io.Writer, binary string, slow slowParts) error {
 	}
 	stages := []stage{
 		{"start to first publish", func() (err error) { r.firstPublish, err = l.firstPublish(); return err }},
-		{"the usual host", func() (err error) { r.usual, err = l.compare(time.Second, 40); return err }},
+		{"the usual host", func() (err error) { r.usual, err = l.compare(time.Second, 24); return err }},
 		{"2,000 processes", func() (err error) { r.busy, err = l.withProcesses(2000); return err }},
 		{"200 mounts", func() (err error) { r.manyMounts, err = l.withMounts(200); return err }},
 		{"simulated time", func() (err error) { r.days, r.year, err = simulate(slow.year); return err }},
