@@ -15,8 +15,6 @@ import (
 	"hostcast/model/state"
 )
 
-var T = [40]float64{0.3, 12, 0.05, 1, 1000, 1, 0.3, 1.15, .02, 5, 13, .3, 51, 0, 20, 1, .1, 22: .02, 1.5, 3, 0, 0, 0, 0, 1, 1}
-
 // tiny keeps averages of zeros out of the slow subnormal range, and off divisors.
 const tiny = 1e-20
 
@@ -49,17 +47,23 @@ func (a *Auto) Observe() {
 	for i := range a.guests {
 		a.guests[i].observe()
 	}
-	actual, measured := a.cal.At(0)
-	for k := range a.lanes {
-		l := &a.lanes[k]
-		if slot, ok := l.Slot(a.cal.Count() - l.Steps); ok && measured {
-			l.score(slot, actual, &windows[k])
-		}
+	if actual, ok := a.cal.At(0); ok {
+		a.score(actual)
 	}
 	offsets := a.panel.offsets()
 	a.spread.ObserveGuesses(func(lane int) (calibrate.Guess, bool) {
 		return a.issue(lane, &offsets, &next), true
 	})
+}
+
+// score settles the forecasts that were made for the newest step.
+func (a *Auto) score(actual float64) {
+	for k := range a.lanes {
+		l := &a.lanes[k]
+		if slot, due := l.Slot(a.cal.Count() - l.Steps); due {
+			l.score(slot, actual, &windows[k])
+		}
+	}
 }
 
 // issue keeps every expert's forecast at a lane's lead, and returns their blend.

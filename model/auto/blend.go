@@ -70,34 +70,48 @@ func (a *Auto) predict(forecasts []float64, offsets *[numExperts]float64, lead i
 	for e, offset := range offsets {
 		forecasts = append(forecasts, v.shapes[experts[e].shape]+offset)
 	}
+	if v.job {
+		for e := range experts {
+			if !experts[e].knowsTheTime() {
+				forecasts[e] = unknown
+			}
+		}
+	}
 	for i := range a.guests {
 		forecasts = append(forecasts, a.guests[i].at(lead))
 	}
 	return forecasts
 }
 
-// blend returns the weighted mean of the known forecasts. Its doubts are how far
-// the experts dissent to each side, where the roots of the weights let the
-// minority be heard, and how far the values at the best lags reach.
+// blend returns a point between the weighted mean and the weighted median of the
+// known forecasts: after the mean, each weight is divided by its forecast's
+// distance from it, so that a minority far away does not drag the rest along.
+//
+// Its doubts are how far the experts dissent to each side, where the roots of
+// the weights let that minority be heard, and how far the best lags reach.
 func blend(forecasts, roots []float64, v *view) (g calibrate.Guess) {
-	var sum, weights, voices, mean float64
+	origin := v.shapes[weekMedian] // near the forecasts, so that squares keep their digits
+	var weights, sum, squares float64
 	for e, forecast := range forecasts {
-		if root := roots[e]; known(forecast) {
-			sum, weights = sum+root*root*forecast, weights+root*root
-			mean, voices = mean+root*forecast, voices+root
+		if weight, x := roots[e]*roots[e], forecast-origin; known(x) {
+			weights, sum, squares = weights+weight, sum+weight*x, squares+weight*x*x
 		}
 	}
-	g.Point = sum / weights
-	var dissent float64
+	mean := sum / weights
+	near := 0.3*math.Sqrt(positive(squares/weights-mean*mean)) + tiny
+	mean += origin
+	var pulls, pull, voices, lean, dissent float64
 	for e, forecast := range forecasts {
-		if known(forecast) {
-			dissent += roots[e] * math.Abs(forecast-g.Point)
+		if root, x := roots[e], forecast-mean; known(x) {
+			distance := math.Abs(x)
+			weight := root * root / (distance + near)
+			pulls, pull = pulls+weight, pull+weight*x
+			voices, lean, dissent = voices+root, lean+root*x, dissent+root*distance
 		}
 	}
-	dissent /= voices
-	lean := mean/voices - g.Point
-	g.Doubts[calibrate.Below] = [2]float64{positive(dissent-lean) / 2, positive(g.Point - v.lagged[0])}
-	g.Doubts[calibrate.Above] = [2]float64{positive(dissent+lean) / 2, positive(v.lagged[1] - g.Point)}
+	g.Point = mean + pull/pulls
+	g.Doubts[calibrate.Below] = [2]float64{positive(dissent-lean) / (2 * voices), positive(g.Point - v.lagged[0])}
+	g.Doubts[calibrate.Above] = [2]float64{positive(dissent+lean) / (2 * voices), positive(v.lagged[1] - g.Point)}
 	return g
 }
 

@@ -20,7 +20,9 @@ type hourSlot struct {
 }
 
 type daySlot struct {
+	of1       float32    // the latest
 	of7, of14 float32    // the median and the midmean over so many days
+	least     float32    // what three in four of the last 7 days reached
 	smooth    float32    // of14, averaged with its neighbours
 	alike     [2]float32 // the medians of the last 5 weekdays and weekend days
 }
@@ -30,7 +32,7 @@ func newCycles(cal *calendar) cycles {
 	return cycles{
 		cal:    cal,
 		hourly: slices.Repeat([]hourSlot{{none, none}}, cal.hour),
-		daily:  slices.Repeat([]daySlot{{none, none, none, [2]float32{none, none}}}, cal.day),
+		daily:  slices.Repeat([]daySlot{{none, none, none, none, none, [2]float32{none, none}}}, cal.day),
 	}
 }
 
@@ -52,7 +54,12 @@ func (c *cycles) refresh(age int) {
 	hour.of24 = float32(median(values))
 
 	day, period := &c.daily[now.day], c.cal.period(model.Day)
-	day.of7 = float32(median(c.cal.samePhase(buffer, age, period, 7)))
+	day.of1 = float32(median(c.cal.samePhase(buffer, age, period, 1)))
+	values = c.cal.samePhase(buffer, age, period, 7)
+	day.of7, day.least = float32(median(values)), float32(unknown)
+	if len(values) >= 3 {
+		day.least = float32(values[len(values)/4])
+	}
 	values = c.cal.samePhase(buffer, age, period, 14)
 	day.of14 = float32(midmean(values))
 	day.alike[now.kind] = float32(median(c.alike(buffer, age, period, now.kind)))
@@ -75,7 +82,7 @@ func (c *cycles) alike(values []float64, age int, day float64, kind int) []float
 
 // smooth updates the latest slot whose neighbours on both sides are fresh.
 func (c *cycles) smooth(newest int) {
-	width, n := c.cal.hour*int(T[1])/12, len(c.daily)
+	width, n := c.cal.hour-1, len(c.daily)
 	var sum, total float64
 	for i := 0; i <= 2*width; i++ {
 		if v := float64(c.daily[(newest-i+n)%n].of14); known(v) {

@@ -1,24 +1,30 @@
 package auto
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
+	"hostcast/model"
 	"hostcast/model/state"
 )
 
-const bestLags = 9
+const (
+	bestLags   = 9
+	longestLag = 75 * time.Hour
+	lagBatch   = 6  // steps that are compared at once, which is cheaper than one by one
+	lagMemory  = 30 // steps; a long memory misses where a drifting job is now
+)
 
-// lagSearch finds the lags at which a series repeats itself best. That covers
-// jobs of any period, and those that drift against the sampling grid: one that
-// runs every 60.2 minutes repeats after 289 steps, not after 12 or 288.
+// lagSearch finds the lags at which the last few hours have happened before.
+// That covers jobs of any period, and those that drift against the sampling
+// grid: one that runs every 60.2 minutes repeats after 289 steps, not 12 or 288.
 type lagSearch struct {
-	cal    *calendar
-	errors []float32 // by lag-1: the decayed mean of |x(t) - x(t-lag)|
-	tiers  []tier
+	cal     *calendar
+	errors  []half // by lag-1: the decayed mean of |x(t) - x(t-lag)|
+	tiers   []tier
+	periods [3]int32
 }
 
 // tier holds the best of the lags that can see so many steps ahead.
@@ -27,100 +33,155 @@ type tier struct {
 	Lags  [bestLags]int32 // the best first; 0 where there are too few
 }
 
+// half is a positive float32 cut to its top 16 bits, which keep their order.
+type half uint16
+
+func toHalf(v float32) half     { return half((math.Float32bits(v) + 1<<14) >> 15) }
+func (h half) float32() float32 { return math.Float32frombits(uint32(h) << 15) }
+
 func newLagSearch(cal *calendar) lagSearch {
-	l := lagSearch{cal: cal, errors: make([]float32, max(cal.Clock.Steps(time.Duration(T[12])*time.Hour), 180))}
-	far := max(cal.day, 24)
+	l := lagSearch{cal: cal, errors: make([]half, max(cal.Clock.Steps(longestLag), 180))}
+	far := max(cal.Clock.Steps(24*time.Hour), 24)
 	for _, reach := range slices.Compact([]int{1, 3, 12, max(12, far/6), far / 2, far}) {
 		l.tiers = append(l.tiers, tier{Reach: int32(reach)})
 	}
 	return l
 }
 
-var histories = sync.Pool{New: func() any { return new([]float64) }}
+var histories = sync.Pool{New: func() any { return new([]float32) }}
 
-// observe scores every lag on a batch of steps at once, which is much cheaper
-// than step by step. A gap takes the value that follows it.
 func (l *lagSearch) observe() {
-	const n = 24
-	if l.cal.Count()%n != 0 {
+	if l.cal.Count()%lagBatch != 0 || len(l.cal.Measured(make([]float64, 0, lagBatch), 0, lagBatch)) == 0 {
 		return
 	}
-	buffer := histories.Get().(*[]float64)
+	buffer := histories.Get().(*[]float32)
 	defer histories.Put(buffer)
-	x := slices.Grow((*buffer)[:0], n+len(l.errors))[:min(n+len(l.errors), l.cal.Len())]
-	*buffer = x
-	held, measured := l.cal.Last(), 0
+	*buffer = slices.Grow((*buffer)[:0], lagBatch+len(l.errors))
+	x := (*buffer)[:min(lagBatch+len(l.errors), l.cal.Len())]
+	held := l.cal.Last() // a gap takes the value that follows it
 	for age := range x {
-		if v, ok := l.cal.At(age); ok {
+		if v, ok := l.cal.At(l.cal.before(0, age)); ok {
 			held = v
-			if age < n {
-				measured++
-			}
 		}
-		x[age] = held
+		x[age] = float32(held)
 	}
-	if measured == 0 {
+	newest := [lagBatch]float32(x)
+	for i := range l.errors[:len(x)-lagBatch] {
+		e := tiny + distance(&newest, (*[lagBatch]float32)(x[i+1:]))/lagBatch
+		if old := l.errors[i].float32(); old > 0 {
+			e = old + (e-old)*lagBatch/lagMemory
+		}
+		l.errors[i] = toHalf(e)
+	}
+	if l.cal.Count()%(12*lagBatch) == 0 {
+		l.findPeriods(x)
+	}
+	l.rank(min(len(l.errors), l.cal.Len()*7/8-2*lagBatch))
+}
+
+// findPeriods finds the lags of a day or more that fit the whole last day, for a
+// job that runs too rarely to be in the last few hours. Only an irregular
+// series is searched: the others repeat daily, or not at all.
+func (l *lagSearch) findPeriods(x []float32) {
+	l.periods = [3]int32{}
+	if l.cal.Class != model.Irregular {
 		return
 	}
-	memory := T[0] * float64(len(l.errors))
-	for lag := 1; lag+n <= len(x); lag++ {
-		gain := float64(n) / min(memory, float64((l.cal.Count()-lag)/n*n))
-		e := &l.errors[lag-1]
-		*e += float32(gain * (floats.Distance(x[:n], x[lag:lag+n], 1)/float64(n) + tiny - float64(*e)))
+	var best podium
+	span := int(l.tiers[len(l.tiers)-1].Reach)
+	for lag := len(x) - span; lag >= span; lag-- {
+		var sum float32
+		for i := 0; i+lagBatch <= span; i += lagBatch {
+			sum += distance((*[lagBatch]float32)(x[i:]), (*[lagBatch]float32)(x[i+lag:]))
+		}
+		best.offer(lag, toHalf(sum))
 	}
-	l.rank(min(len(l.errors), l.cal.Count()*3/4-n))
+	l.periods = [3]int32(best.lags[:])
+}
+
+func distance(a, b *[lagBatch]float32) (sum float32) {
+	for i, v := range a {
+		sum += math.Float32frombits(math.Float32bits(v-b[i]) &^ (1 << 31))
+	}
+	return sum
+}
+
+// podium keeps the lags with the least errors, the best first.
+type podium struct {
+	lags   [bestLags]int32
+	merits [bestLags]half // inverted errors, so that an empty place loses
+}
+
+// offer gives a lag its place, ahead of earlier ones with the same error.
+func (p *podium) offer(lag int, e half) {
+	if ^e >= p.merits[bestLags-1] {
+		p.insert(int32(lag), ^e)
+	}
+}
+
+func (p *podium) insert(lag int32, merit half) {
+	i := bestLags - 1
+	for ; i > 0 && merit >= p.merits[i-1]; i-- {
+		p.lags[i], p.merits[i] = p.lags[i-1], p.merits[i-1]
+	}
+	p.lags[i], p.merits[i] = lag, merit
 }
 
 // rank chooses among the lags up to longest; longer ones have too short a record.
 func (l *lagSearch) rank(longest int) {
-	var best [bestLags]int32
-	lag := int32(longest)
+	var best podium
+	lag := longest
 	for t := len(l.tiers) - 1; t >= 0; t-- {
-		for ; lag >= l.tiers[t].Reach; lag-- {
-			for i := bestLags - 1; i >= 0 && (best[i] == 0 || l.errors[lag-1] <= l.errors[best[i]-1]); i-- {
-				if i+1 < bestLags {
-					best[i+1] = best[i]
-				}
-				best[i] = lag
-			}
+		for reach := int(l.tiers[t].Reach); lag >= reach; lag-- {
+			best.offer(lag, l.errors[lag-1])
 		}
-		l.tiers[t].Lags = best
+		l.tiers[t].Lags = best.lags
 	}
 }
 
-// look fills in what lay at the best lags before the step so far ahead. The lags
-// vote in threes, so that one odd value in each three is ignored.
+// look fills in what lay at the best lags before the step so far ahead.
 func (l *lagSearch) look(lead int, v *view) {
-	var values [bestLags]float64
-	n := 0
+	buffer := make([]float64, 0, bestLags)
+	v.shapes[periods] = median(l.values(buffer, lead, l.periods[:]))
+	x := l.values(buffer, lead, l.reaching(lead))
+	switch {
+	case len(x) == 0:
+		v.shapes[lags3], v.shapes[lags9], v.lagged = unknown, unknown, [2]float64{unknown, unknown}
+	case len(x) < bestLags || lead <= 12:
+		v.shapes[lags3] = median(x[:min(len(x), 3)])
+		v.shapes[lags9] = midmean(x)
+		v.lagged = [2]float64{x[0], x[len(x)-1]}
+	default:
+		// Far ahead, voting in threes is as accurate as sorting, and much faster.
+		low1, mid1, high1 := order(x[0], x[1], x[2])
+		low2, mid2, high2 := order(x[3], x[4], x[5])
+		low3, mid3, high3 := order(x[6], x[7], x[8])
+		v.shapes[lags3], v.shapes[lags9] = mid1, (mid1+mid2+mid3)/3
+		v.lagged = [2]float64{min(low1, low2, low3), max(high1, high2, high3)}
+	}
+}
+
+// reaching returns the best lags that can see so many steps ahead.
+func (l *lagSearch) reaching(lead int) []int32 {
 	for t := range l.tiers {
 		if tier := &l.tiers[t]; lead <= int(tier.Reach) {
-			for _, lag := range &tier.Lags {
-				if value, ok := l.cal.At(l.cal.before(-lead, int(lag))); ok {
-					values[n] = value
-					n++
-				}
-			}
-			break
+			return tier.Lags[:]
 		}
 	}
-	if n < bestLags || lead <= 12 {
-		v.shapes[lags3] = median(values[:min(n, 3)])
-		v.shapes[lags9] = midmean(values[:n])
-		v.lagged = [2]float64{values[0], values[max(0, n-1)]}
-		if n == 0 {
-			v.lagged = [2]float64{unknown, unknown}
+	return nil
+}
+
+func (l *lagSearch) values(values []float64, lead int, lags []int32) []float64 {
+	for _, lag := range lags {
+		if v, ok := l.cal.At(l.cal.before(-lead, int(lag))); ok {
+			values = append(values, v)
 		}
-		return
 	}
-	low1, mid1, high1 := order(values[0], values[1], values[2])
-	low2, mid2, high2 := order(values[3], values[4], values[5])
-	low3, mid3, high3 := order(values[6], values[7], values[8])
-	v.shapes[lags3], v.shapes[lags9] = mid1, (mid1+mid2+mid3)/3
-	v.lagged = [2]float64{min(low1, low2, low3), max(high1, high2, high3)}
+	return values
 }
 
 func (l *lagSearch) Keep(c *state.Codec) {
 	state.Slice(c, l.errors)
 	state.Slice(c, l.tiers)
+	state.Value(c, &l.periods)
 }

@@ -20,10 +20,10 @@ var windows = [numLanes][numWindows]float64{{5, 50, 700}, {12, 100, 1000}, {30, 
 // in every lane and window: the weight is the product of error^-exponent. They
 // were fitted across hosts.
 var exponents = [numLanes][numLanes][numWindows]float64{
-	{{4.5, 6.5, 5.5}, {2, 0, 0.5}, {0, 0, 0.5}},
-	{{1.5, 0.5, 0}, {3, 2, 3}, {0.5, 0, 1}},
-	{{0.5, 0, 0}, {2.5, 1, 0}, {0, 7, 10}, {1, 0, 1}},
-	{{}, {0.5, 0, 0}, {1, 2.5, 1.5}, {1, 0, 4.5}},
+	{{6, 5.5, 5}, {1, 0, 1}},
+	{{1.5, 2, 0}, {1, 4, 2}, {0, 0, 1}},
+	{{0.5, 0, 0}, {3, 1, 0}, {0, 8, 6.5}, {1, 0, 2.5}},
+	{{}, {0.5, 0, 0}, {1, 2.5, 1}, {1.5, 0, 6.5}},
 }
 
 // lane scores every expert at one lead.
@@ -61,23 +61,15 @@ func (l *lane) score(slot int, actual float64, windows *[numWindows]float64) {
 	for w, window := range windows {
 		gains[w] = float32(l.Gain(l.scored, window))
 	}
-	floor := T[8]*blendMiss + 1e-7*math.Abs(actual) + tiny // under which being nearer is luck
-	least := blendMiss
-	for _, forecast := range forecasts {
-		if miss := math.Abs(actual - float64(forecast)); miss < least {
-			least = miss
-		}
-	}
-	floor -= T[28] * least
+	floor := 0.02*blendMiss + 1e-7*math.Abs(actual) + tiny // under which being nearer is luck
 	for e, forecast := range forecasts {
 		miss := math.Abs(actual - float64(forecast))
 		if !known(miss) {
-			miss = T[7] * blendMiss
+			miss = 1.15 * blendMiss
 		}
 		errors := &l.errors[e]
-		if T[30] != 1 { miss = math.Sqrt(miss+floor) - floor }
-		for w, gain := range gains {
-			errors[w] += gain * (float32(miss+floor) - errors[w])
+		for w := range errors {
+			errors[w] += gains[w] * (float32(miss+floor) - errors[w])
 		}
 	}
 }
@@ -85,7 +77,7 @@ func (l *lane) score(slot int, actual float64, windows *[numWindows]float64) {
 // charge subtracts the logs of the experts' errors, times exponents, from merits.
 // A short record counts for less.
 func (l *lane) charge(merits []float64, exponents *[numWindows]float64) {
-	trust := T[29] * l.scored / (l.scored + T[14])
+	trust := l.scored / (l.scored + 20)
 	for w, exponent := range exponents {
 		if exponent *= trust; exponent > 0 {
 			for e := range merits {

@@ -4,37 +4,41 @@ package auto
 type span uint8
 
 const (
-	asIs span = iota
-	last1
-	last12
+	asIs   span = iota // not at all
+	last1              // the newest residual
+	eased              // an exponential average
+	last12             // medians
 	last72
 	last288
-	eased
 	numSpans
 )
 
-// levels follows a series' residuals from one shape. The longer medians are
-// medians of the medians of 12, which needs a tenth of the memory.
+// levels follows a series' residuals from one shape. The long medians are
+// medians of the medians of 12, which needs an eighth of the memory.
 type levels struct {
 	Recent [12]float32 // the newest first
 	Blocks [24]float32
 	Count  int64
-	By     [numSpans]float64
+	By     [numSpans]float32
 }
 
-func (l *levels) add(residual float64) {
+// add takes a residual, and updates the levels over spans up to longest.
+func (l *levels) add(residual float64, longest span) {
 	l.Count++
-	push(l.Recent[:], residual)
-	recent := l.Recent[:min(l.Count, 12)]
-	l.By[last1], l.By[last12] = residual, medianOfFirst(recent, 12)
-	l.By[eased] += (residual - l.By[eased]) * max(T[11], 1/float64(l.Count))
+	l.By[last1] = float32(residual)
+	l.By[eased] += (l.By[last1] - l.By[eased]) * max(0.3, 1/float32(l.Count))
+	if longest < last12 {
+		return
+	}
+	l.By[last12] = pushMedian(l.Recent[:min(l.Count, 12)], l.By[last1])
 	switch {
+	case longest < last72:
 	case l.Count < 12:
 		l.By[last72], l.By[last288] = l.By[last12], l.By[last12]
 	case l.Count%12 == 0:
-		push(l.Blocks[:], l.By[last12])
 		blocks := l.Blocks[:min(l.Count/12, 24)]
-		l.By[last72], l.By[last288] = medianOfFirst(blocks, 6), medianOfFirst(blocks, 24)
+		l.By[last288] = pushMedian(blocks, l.By[last12])
+		l.By[last72] = median32(blocks[:min(len(blocks), 6)])
 	}
 }
 
@@ -43,27 +47,29 @@ func (l *levels) over(s span) float64 {
 	if l.Count == 0 {
 		return unknown
 	}
-	return l.By[s]
+	return float64(l.By[s])
 }
 
-// slope is the rise per step over the last 36 residuals, unless they changed direction.
+// slope is the gentler of the rises per step between the last three blocks, or
+// 0 if they differ in direction. A single step up therefore has no slope.
 func (l *levels) slope() float64 {
-	newer, older := float64(l.Blocks[0]-l.Blocks[1]), float64(l.Blocks[1]-l.Blocks[2])
 	if l.Count < 36 {
 		return 0
 	}
-	return median([]float64{newer, older, 0}) / 12
+	_, rise, _ := order(float64(l.Blocks[0]-l.Blocks[1]), float64(l.Blocks[1]-l.Blocks[2]), 0)
+	return rise / 12
 }
 
-func push(newestFirst []float32, v float64) {
+func pushMedian(newestFirst []float32, v float32) float32 {
 	copy(newestFirst[1:], newestFirst)
-	newestFirst[0] = float32(v)
+	newestFirst[0] = v
+	return median32(newestFirst)
 }
 
-func medianOfFirst(x []float32, n int) float64 {
-	values := make([]float64, 0, 24)
-	for _, v := range x[:min(n, len(x))] {
+func median32(x []float32) float32 {
+	values := make([]float64, 0, mostValues)
+	for _, v := range x {
 		values = append(values, float64(v))
 	}
-	return median(values)
+	return float32(median(values))
 }

@@ -31,8 +31,12 @@ func order(a, b, c float64) (low, middle, high float64) {
 
 // median sorts x, and is unknown if x is empty.
 func median(x []float64) float64 {
-	if len(x) == 0 {
+	switch len(x) {
+	case 0:
 		return unknown
+	case 3:
+		x[0], x[1], x[2] = order(x[0], x[1], x[2])
+		return x[1]
 	}
 	sortFew(x)
 	return (x[len(x)/2] + x[(len(x)-1)/2]) / 2

@@ -1,7 +1,6 @@
 package auto
 
 import (
-	"hostcast/model"
 	"hostcast/model/state"
 )
 
@@ -38,7 +37,7 @@ func (p *panel) observe() (next view) {
 		p.Stale = 0
 		for s, expected := range p.Next {
 			if known(expected) {
-				p.Levels[s].add(v - expected)
+				p.Levels[s].add(v-expected, longestSpans[s])
 			}
 		}
 		if usual := p.Next[days14]; known(usual) {
@@ -57,9 +56,6 @@ func (p *panel) observe() (next view) {
 	})
 	p.DayScale = max(0.2, min(1+p.Levels[days14].over(last12)/(p.DayLevel+tiny), 5))
 	p.Slope = p.Levels[flat].slope()
-	if T[13] > 0 && (p.cal.Class == model.Periodic || p.cal.Class == model.Irregular) {
-		p.Slope = unknown
-	}
 	p.complete(1, &next)
 	return next
 }
@@ -76,8 +72,8 @@ func (p *panel) complete(lead int, v *view) {
 	level, ahead := &p.Levels[flat], float64(int64(lead)+p.Stale)
 	medianAge := float64(min(level.Count, 12)-1) / 2
 	v.shapes[weekMedian] = p.survey.Median
-	v.shapes[steadyTrend] = level.By[last12] + p.survey.Slope*(medianAge+ahead)
-	v.shapes[dampedTrend] = level.By[last1] + p.Slope*ahead*damping/(damping+ahead)
+	v.shapes[steadyTrend] = level.over(last12) + p.survey.Slope*(medianAge+ahead)
+	v.shapes[dampedTrend] = level.over(last1) + p.Slope*ahead*damping/(damping+ahead)
 	v.shapes[regressed] = p.regression.Next
 	v.shapes[scaledDay] = v.shapes[days14] * p.DayScale
 }

@@ -2,19 +2,25 @@ package auto
 
 import (
 	"math"
+	"slices"
 
+	"hostcast/model"
 	"hostcast/model/rls"
 	"hostcast/model/selection"
 	"hostcast/model/state"
 	"hostcast/model/wavelet"
 )
 
+// The regression's inputs are the wavelet's four parts, the opinions of a few
+// other experts, and how far each selected metric is from its own recent mean.
 const (
-	numOpinions = 4
-	ownInputs   = 8
-	numInputs   = ownInputs + selection.Most
+	numOpinions  = 4
+	firstOpinion = 4
+	firstPeer    = firstOpinion + numOpinions
+	numInputs    = firstPeer + selection.Most
 )
 
+// regression forecasts the next step, as a distance from a base level.
 type regression struct {
 	cal      *calendar
 	selector *selection.Selector
@@ -23,65 +29,82 @@ type regression struct {
 }
 
 type regressionState struct {
-	Peers             [selection.Most]uint64
-	Inputs            [numInputs]float64
-	Base, Next, Error float64
+	Peers      [selection.Most]uint64 // the ID behind each input, or 0
+	Inputs     [numInputs]float64
+	Base, Next float64
+	Error      float64
 }
 
 func newRegression(cal *calendar) regression {
-	return regression{cal: cal, selector: selection.New(cal.Series), fit: rls.New(numInputs, T[4]), regressionState: regressionState{Next: unknown}}
+	return regression{cal, selection.New(cal.Series), rls.New(numInputs, 1000), regressionState{Next: unknown}}
 }
 
-func (r *regression) observe(base float64, others [4]float64) {
-	if int(T[27])>>r.cal.Class&1 == 1 {
-		r.Next = unknown
-		return
+func (r *regression) observe(base float64, opinions [numOpinions]float64) {
+	if actual, ok := r.cal.At(0); ok && known(r.Next) {
+		miss := math.Abs(actual-r.Next) + tiny
+		r.Error += (miss - r.Error) / float64(min(288, r.cal.Count()-1))
+		// This weight makes it minimise absolute error, so that spikes don't rule it.
+		r.fit.Learn(r.Inputs[:], actual-r.Base, 1/(miss+0.3*r.Error))
 	}
-	if T[5] > 0 {
-		r.selector.Observe()
-	}
-	actual, measured := r.cal.At(0)
-	if measured && known(r.Next) {
-		miss := math.Abs(actual - r.Next)
-		r.Error += (miss + tiny - r.Error) / min(288, float64(r.cal.Count()))
-		r.fit.Learn(r.Inputs[:], actual-r.Base, 1/(miss+T[6]*r.Error))
-	}
+	r.choosePeers()
 	parts, ok := wavelet.At(r.cal.Series, 0)
 	if !ok {
 		r.Next = unknown
 		return
 	}
 	r.Base, r.Inputs = base, [numInputs]float64{parts[0], parts[1], parts[2], parts[3] - base}
-	for i, v := range others {
-		if known(v) {
-			r.Inputs[4+i] = v - base
+	for i, opinion := range opinions {
+		if known(opinion) {
+			r.Inputs[firstOpinion+i] = opinion - base
 		}
 	}
-	for i, id := range r.selector.Chosen() {
-		if r.Peers[i] != id {
-			r.Peers[i] = id
-			r.fit.Forget(ownInputs + i)
-		}
+	for i, id := range r.Peers {
 		if peer := r.cal.Peer(id); peer != nil {
 			parts, _ := wavelet.At(peer, 0)
-			r.Inputs[ownInputs+i] = parts[0] + parts[1] + parts[2]
+			r.Inputs[firstPeer+i] = parts[0] + parts[1] + parts[2]
 		}
 	}
-	r.Next = base + r.fit.Predict(r.Inputs[:])
+	// A coefficient learnt while its input hardly moved is wild once it does.
+	limit := math.Abs(r.cal.Last()-base) + 10*r.Error
+	for _, input := range r.Inputs[firstOpinion:firstPeer] {
+		limit = max(limit, math.Abs(input))
+	}
+	r.Next = base + max(-1.5*limit, min(r.fit.Predict(r.Inputs[:]), 1.5*limit))
+}
+
+// choosePeers gives each selected metric an input, which it keeps for as long as
+// it stays selected. A trend has too little to explain to be worth the search.
+func (r *regression) choosePeers() {
+	var chosen []uint64
+	if r.cal.Class != model.Trend {
+		r.selector.Observe()
+		chosen = r.selector.Chosen()
+	}
+	for i, id := range r.Peers {
+		if id != 0 && !slices.Contains(chosen, id) {
+			r.Peers[i] = 0
+			r.fit.Forget(firstPeer + i)
+		}
+	}
+	for _, id := range chosen {
+		if free := slices.Index(r.Peers[:], 0); free >= 0 && !slices.Contains(r.Peers[:], id) {
+			r.Peers[free] = id
+		}
+	}
+}
+
+// metrics names the other series that the regression learns from, the best first.
+func (r *regression) metrics() (names []string) {
+	for _, id := range r.selector.Chosen() {
+		if peer := r.cal.Peer(id); peer != nil && slices.Contains(r.Peers[:], id) {
+			names = append(names, peer.Name)
+		}
+	}
+	return names
 }
 
 func (r *regression) Keep(c *state.Codec) {
 	r.selector.Keep(c)
 	r.fit.Keep(c)
 	state.Value(c, &r.regressionState)
-}
-
-// metrics names the other series that the regression learns from.
-func (r *regression) metrics() (names []string) {
-	for _, id := range r.selector.Chosen() {
-		if peer := r.cal.Peer(id); peer != nil {
-			names = append(names, peer.Name)
-		}
-	}
-	return names
 }

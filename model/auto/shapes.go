@@ -16,12 +16,14 @@ const (
 	smoothDay
 	days14
 	weeks3
-	hours24
+	yesterday
 	lags9
 	hours3
+	hours24
 	days7
 	daysAlike
 	lags3
+	periods
 	// The panel works out the rest.
 	weekMedian
 	steadyTrend
@@ -35,7 +37,8 @@ const (
 // view is what the history says about one step ahead.
 type view struct {
 	shapes [numShapes]float64
-	lagged [2]float64 // the lowest and highest of comparable steps
+	job    bool       // most days have had a sharp peak at this time
+	lagged [2]float64 // the lowest and the highest value at the best lags
 }
 
 // shapes works out every shape.
@@ -62,7 +65,7 @@ func (s *shapes) observe(level float64) {
 		detail := &s.detail[s.cal.phase(0).hour]
 		miss := v - level - *detail
 		s.detailError += (math.Abs(miss) + tiny - s.detailError) / float64(min(288, s.cal.Count()))
-		*detail += T[2] * max(-T[3]*s.detailError, min(miss, T[3]*s.detailError))
+		*detail += 0.05 * max(-s.detailError, min(miss, s.detailError))
 	}
 }
 
@@ -74,12 +77,19 @@ func (s *shapes) look(lead int, v *view) {
 	v.shapes[days7], v.shapes[days14] = float64(day.of7), float64(day.of14)
 	v.shapes[daysAlike] = float64(day.alike[then.kind])
 	v.shapes[smoothDay] = float64(day.smooth) + s.detail[then.hour]
-	if weeks := s.cal.samePhase(make([]float64, 0, 3), -lead, s.week, 3); len(weeks) == 3 {
-		_, v.shapes[weeks3], _ = order(weeks[0], weeks[1], weeks[2])
-	} else {
-		v.shapes[weeks3] = median(weeks)
-	}
+	v.shapes[yesterday] = float64(day.of1)
+	v.shapes[weeks3] = s.weekly(lead, v.shapes[days14])
 	s.lags.look(lead, v)
+	v.job = float64(day.least) > 4*s.detailError+max(v.shapes[smoothDay], v.shapes[hours24])
+}
+
+// weekly is the median of the last three weeks. Between two, the usual day decides.
+func (s *shapes) weekly(lead int, usual float64) float64 {
+	weeks := s.cal.samePhase(make([]float64, 0, 3), -lead, s.week, 3)
+	if len(weeks) == 2 {
+		weeks = append(weeks, usual)
+	}
+	return median(weeks)
 }
 
 func (s *shapes) Keep(c *state.Codec) {

@@ -16,7 +16,7 @@ type survey struct {
 
 func (s *survey) observe(cal *calendar) {
 	if v, ok := cal.At(0); ok && cal.Count() > 24 {
-		margin := T[15]*(s.High-s.Low) + T[16]*math.Abs(s.Median)
+		margin := (s.High-s.Low)/2 + math.Abs(s.Median)/20
 		switch {
 		case v > s.High+margin:
 			s.Away = max(s.Away, 0) + 1
@@ -51,9 +51,9 @@ func (s *survey) measureRange(cal *calendar) {
 		return
 	}
 	s.Median = robust.Median(values)
-	// A new level stays new for a day, which is what the weights need to learn of it.
-	if away := max(s.Away, -s.Away); away == 0 || away > int64(T[23]*float64(cal.day)) {
-		s.Low, s.High = robust.Quantile(values, T[22]), robust.Quantile(values, 1-T[22])
+	// A new level stays new for a day and a half, which is what the weights need to learn of it.
+	if away := max(s.Away, -s.Away); away == 0 || away > int64(max(3*cal.day/2, 14)) {
+		s.Low, s.High = robust.Quantile(values, 0.02), robust.Quantile(values, 0.98)
 	}
 }
 
@@ -64,7 +64,7 @@ func (s *survey) measureSlope(cal *calendar) {
 	rises := make([]float64, 0, samples)
 	lag := max(1, min(max(cal.day, 7), cal.Len()/3))
 	for i := range samples {
-		age := i * int(T[24]) * lag / samples
+		age := i * 3 * lag / samples
 		v, ok := cal.At(age)
 		if before, measured := cal.At(cal.before(age, lag)); ok && measured {
 			rises = append(rises, v-before)

@@ -17,7 +17,12 @@ import (
 	"hostcast/model/state"
 )
 
-var T = [40]float64{0.04, .004, 800, .03, 8, 7, .2, 1, .25, 0, .0005, 1, 30, .2, 0, 1, 5, 9, 0, 1}
+// How long errors are remembered.
+const (
+	latestMemory = 8   // five-minute steps
+	usualMemory  = 800 // five-minute steps
+	dailyMemory  = 7   // days
+)
 
 // Guess is a point forecast, with what the forecaster knows of its uncertainty.
 type Guess struct {
@@ -37,7 +42,7 @@ const (
 type Calibrator struct {
 	series *model.Series
 	lanes  []lane
-	hourly []float32
+	day    int       // in steps
 	daily  []float32 // the mean error by time of day; negative where nothing was seen
 	learnt
 }
@@ -62,8 +67,7 @@ func New(s *model.Series, reach int) *Calibrator {
 // NewDoubting returns a calibrator for a forecaster that fills in Guess.Doubts.
 func NewDoubting(s *model.Series, leads []Lead) *Calibrator {
 	slots := max(1, int(model.Day/max(s.Clock.Pace(), 5*time.Minute)))
-	c := &Calibrator{series: s, daily: slices.Repeat([]float32{-1}, slots), hourly: make([]float32, 12), learnt: learnt{Weights: startWeights}}
-	for s := range 2 { c.Weights[s][hourClue] *= float32(T[18]); c.Weights[s][typicalClue] *= float32(T[19]) }
+	c := &Calibrator{series: s, daily: slices.Repeat([]float32{-1}, slots), day: s.Clock.Steps(model.Day), learnt: learnt{Weights: startWeights}}
 	for _, lead := range leads {
 		c.lanes = append(c.lanes, newLane(lead))
 	}
@@ -95,6 +99,9 @@ func (c *Calibrator) ObserveGuesses(guess func(lead int) (Guess, bool)) {
 			c.score(i, &l.waiting[slot], actual)
 		}
 	}
+	if slot := c.timeOfDay(0); measured && *slot < 0 {
+		*slot = float32(c.Latest) // seen, though nothing was forecast for it
+	}
 	for i := range c.lanes {
 		l := &c.lanes[i]
 		slot, ok := l.Slot(now)
@@ -111,10 +118,10 @@ func (c *Calibrator) ObserveGuesses(guess func(lead int) (Guess, bool)) {
 
 func (c *Calibrator) keep(lane int, g *Guess, k *kept) {
 	r := c.record(lane)
-	timeOfDay, hour, _ := c.errorAt(c.lanes[lane].Steps, r.typical())
+	timeOfDay, _ := c.errorAt(c.lanes[lane].Steps, r.typical())
 	k.Made, k.Point = true, float32(c.series.Bounds.Clamp(g.Point))
 	for side := range k.Clues {
-		c.gather(&k.Clues[side], r.Usual[side], r.typical(), timeOfDay, hour, &g.Doubts[side])
+		c.gather(&k.Clues[side], r.Usual[side], timeOfDay, &g.Doubts[side])
 	}
 }
 
@@ -124,20 +131,15 @@ func (c *Calibrator) score(lane int, k *kept, actual float64) {
 		l.learn(side, outwards(side, miss), &k.Clues[side], &c.Weights[side])
 	}
 	l.add(miss)
-	if lane == min(int(T[11]), len(c.lanes)-1) {
-		size := math.Abs(miss) + tiny
-		c.Latest += (size - c.Latest) * l.Gain(l.Scored, T[4])
-		if T[9] > 0 {
-			size = max(miss, 0)*2 + tiny
-		}
-		slot, hour := c.timeOfDay(0)
-		days := float64(c.series.Count()/c.series.Clock.Steps(model.Day) + 1)
-		if *slot < 0 {
-			days = 1
-		}
-		*slot += float32((size - float64(*slot)) / min(days, T[5]))
-		*hour += float32((size - float64(*hour)) / min(1+l.Scored/12, T[12]))
+	if lane != min(1, len(c.lanes)-1) {
+		return
 	}
+	size, slot := math.Abs(miss)+tiny, c.timeOfDay(0)
+	c.Latest += (size - c.Latest) * l.Gain(l.Scored, latestMemory)
+	if days := min(1+c.series.Count()/c.day, dailyMemory); *slot >= 0 {
+		size = float64(*slot) + (size-float64(*slot))/float64(days)
+	}
+	*slot = float32(size)
 }
 
 // outwards is how far a miss goes to that side.
@@ -148,17 +150,16 @@ func outwards(side int, miss float64) float64 {
 	return miss
 }
 
-func (c *Calibrator) timeOfDay(age int) (*float32, *float32) {
+func (c *Calibrator) timeOfDay(age int) *float32 {
 	const day = 86400
 	second := int((c.series.Local(age)%day + day) % day)
-	return &c.daily[second*len(c.daily)/day], &c.hourly[second%3600/300]
+	return &c.daily[second*len(c.daily)/day]
 }
 
 // Keep implements state.Keeper.
 func (c *Calibrator) Keep(codec *state.Codec) {
 	state.Value(codec, &c.learnt)
 	state.Slice(codec, c.daily)
-	state.Slice(codec, c.hourly)
 	for i := range c.lanes {
 		state.Value(codec, &c.lanes[i].record)
 		state.Slice(codec, c.lanes[i].waiting)

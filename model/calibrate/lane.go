@@ -5,13 +5,18 @@ import "math"
 // tiny keeps averages of zeros out of the slow subnormal range, and off divisors.
 const tiny = 1e-20
 
+// How fast outcomes are learnt from.
+const (
+	weightRate  = 0.04
+	stretchRate = 0.007
+	homing      = 0.0005 // back to startWeights, so that no weight dies
+)
+
 // The clues to how far an outcome may fall on one side of the point.
 const (
-	usualClue = iota // the lead's error that one outcome in ten exceeds
-	typicalClue
-	latestClue    // the mean of the last few errors
-	timeOfDayClue // the mean error at that time of day
-	hourClue
+	usualClue     = iota // the lead's error that one outcome in ten exceeds
+	latestClue           // the mean of the last few errors
+	timeOfDayClue        // the mean error at that time of day
 	firstDoubt
 	numClues = firstDoubt + len(Guess{}.Doubts[0])
 )
@@ -20,8 +25,8 @@ type clues [numClues]float32
 
 // startWeights were fitted across hosts. Each series moves on from them.
 var startWeights = [2]clues{
-	Below: {0.35, 0.1, 0.06, 0.02, 0.02, 1.1, 0.25},
-	Above: {0.33, 0.05, 0.2, 0.25, 0.05, 2, 0.05},
+	Below: {0.42, 0.06, 0.02, 1.1, 0.25},
+	Above: {0.37, 0.2, 0.25, 2, 0.05},
 }
 
 func (c *clues) dot(weights *clues) float64 {
@@ -46,7 +51,7 @@ type kept struct {
 type lane struct {
 	Lead
 	waiting []kept
-	place   float64 // on the scale that Between uses
+	place   float64 // on the scale that Locate uses
 	haste   float64 // makes up for seeing fewer outcomes
 	record
 }
@@ -60,7 +65,7 @@ type record struct {
 }
 
 func newLane(lead Lead) lane {
-	return lane{Lead: lead, place: place(lead.Steps), haste: math.Pow(float64(lead.stride), T[13]), waiting: make([]kept, lead.Slots), record: record{Stretch: [2][2]float64{{1, 1.38}, {1, 1.48}}}}
+	return lane{Lead: lead, place: place(lead.Steps), haste: place(lead.stride), waiting: make([]kept, lead.Slots), record: record{Stretch: [2][2]float64{{1, 1.38}, {1, 1.48}}}}
 }
 
 func (r *record) typical() float64 { return r.Root * r.Root }
@@ -68,7 +73,7 @@ func (r *record) typical() float64 { return r.Root * r.Root }
 // add counts an error into the lead's own clues.
 func (l *lane) add(miss float64) {
 	l.Scored++
-	gain := l.Gain(l.Scored, T[2])
+	gain := l.Gain(l.Scored, usualMemory)
 	l.Root += gain * (math.Sqrt(math.Abs(miss)+tiny) - l.Root)
 	for side := range l.Usual {
 		usual := &l.Usual[side]
@@ -77,7 +82,7 @@ func (l *lane) add(miss float64) {
 			continue
 		}
 		push := surprise(outwards(side, miss) > *usual, tails[0])
-		*usual = max(0, *usual+push*(l.typical()+*usual)*max(6*gain, T[3]))
+		*usual = max(0, *usual+push*(l.typical()+*usual)*max(6*gain, 0.03))
 	}
 }
 
@@ -90,14 +95,14 @@ func (l *lane) learn(side int, miss float64, c, weights *clues) {
 	}
 	inner := surprise(miss > sum*stretch[0], tails[0])
 	outer := surprise(miss > sum*stretch[0]*stretch[1], tails[1])
-	rate := T[1] * l.haste
+	rate := stretchRate * l.haste
 	stretch[0] = within(0.4, stretch[0]*(1+rate*inner), 3)
 	stretch[1] = within(1.1, stretch[1]*(1+rate*(outer-inner/2)), 4)
-	step := float32(T[0] * (inner + outer) / (T[6]*sum + (1-T[6])*max(sum/4, 2*l.typical())))
+	// The divisor makes the step free of units, and bounds it where the band is wide.
+	step := float32(weightRate * (inner + outer) / (sum/3 + max(sum/6, l.typical()*4/3)))
 	for i, w := range weights {
 		start := startWeights[side][i]
-		if w == 0 { continue }
-		weights[i] = min(4, w*(1+step*w*c[i])+float32(T[10])*(start-w))
+		weights[i] = min(4, w*(1+step*w*c[i])+homing*(start-w))
 	}
 }
 

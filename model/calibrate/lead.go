@@ -18,18 +18,23 @@ type Lead struct {
 	scale  int // steps in five minutes, and at least 1
 }
 
-// Leads returns 1 step, 30 minutes, 2.5 hours and 13 hours (6, 30 and 160 steps
-// where those are longer), cut off at reach.
+// Leads returns 1 step and about half an hour, 2.5 hours and 13 hours (5, 31 and
+// 163 steps where those are longer), cut off at reach.
 func Leads(clock model.Clock, reach int) []Lead {
 	scale, hour := clock.Steps(5*time.Minute), clock.Steps(time.Hour)
-	leads := make([]Lead, 0, MostLeads)
-	for i, steps := range [MostLeads]int{1, 6 * scale, 30 * scale, 160 * scale} {
-		steps = min(steps, reach)
-		slots := [MostLeads]int{1, 6, int(T[16]), int(T[17])}[i]
-		stride := (steps + slots - 1) / slots
-		for gcd(stride, 6*hour) > 1 {
-			stride++ // or it would keep meeting the same minutes of the hour
+	// A lead in step with a cron job would make the last value look perfect,
+	// and such a stride would keep meeting the same minutes of the hour.
+	outOfStep := func(steps int) int {
+		for gcd(steps, 2*3*7*hour) > 1 {
+			steps++
 		}
+		return steps
+	}
+	leads := make([]Lead, 0, MostLeads)
+	for i, steps := range [MostLeads]int{1, 5 * scale, 30 * scale, 160 * scale} {
+		steps = min(outOfStep(steps), reach)
+		slots := [MostLeads]int{1, 5, 5, 9}[i]
+		stride := outOfStep((steps + slots - 1) / slots)
 		leads = append(leads, Lead{Steps: steps, Slots: (steps + stride - 1) / stride, stride: stride, scale: scale})
 		if steps == reach {
 			break

@@ -42,7 +42,7 @@ func (c *Calibrator) record(i int) record {
 	size := 0.05 * math.Abs(c.series.Last())
 	guess, growth := record{Root: math.Sqrt(size), Usual: [2]float64{4 * size, 4 * size}}, 1.0
 	if i > 0 {
-		guess, growth = c.record(i-1), math.Pow(float64(l.Steps)/float64(c.lanes[i-1].Steps), T[8])
+		guess, growth = c.record(i-1), math.Pow(float64(l.Steps)/float64(c.lanes[i-1].Steps), 0.25)
 	}
 	r.Root += doubt * (guess.Root*math.Sqrt(growth) - r.Root)
 	for side := range r.Usual {
@@ -84,9 +84,9 @@ func (b *Bands) Around(at Position, g *Guess, q *model.Quantiles) {
 	c := b.c
 	near, far := &b.records[at.Near], &b.records[at.Near+1]
 	mix := func(near, far float64) float64 { return near + at.Share*(far-near) }
-	root, widen := mix(near.Root, far.Root), 1+T[15]*at.beyond
-	timeOfDay, hour, seen := c.errorAt(at.Lead, root*root)
-	if !seen && c.series.Count() > 2*c.series.Clock.Steps(model.Day) {
+	root, widen := mix(near.Root, far.Root), 1+at.beyond
+	timeOfDay, seen := c.errorAt(at.Lead, root*root)
+	if !seen && c.series.Count() > 2*c.day {
 		widen *= 3 // the host has always been off at this time
 	}
 	bounds := c.series.Bounds
@@ -95,24 +95,23 @@ func (b *Bands) Around(at Position, g *Guess, q *model.Quantiles) {
 	q[model.P50] = point
 	for side, outwards := range [...]int{Below: -1, Above: 1} {
 		var known clues
-		c.gather(&known, mix(near.Usual[side], far.Usual[side]), root*root, timeOfDay, hour, &g.Doubts[side])
+		c.gather(&known, mix(near.Usual[side], far.Usual[side]), timeOfDay, &g.Doubts[side])
 		inner := (known.dot(&c.Weights[side])*widen*mix(near.Stretch[side][0], far.Stretch[side][0]) + rounding) * float64(outwards)
 		q[model.P50+outwards] = bounds.Clamp(point + inner)
 		q[model.P50+2*outwards] = bounds.Clamp(point + inner*mix(near.Stretch[side][1], far.Stretch[side][1]))
 	}
 }
 
-func (c *Calibrator) gather(to *clues, usual, typical, timeOfDay, hour float64, doubts *[2]float64) {
-	to[usualClue], to[typicalClue], to[latestClue], to[timeOfDayClue] = float32(usual), float32(typical), float32(c.Latest), float32(timeOfDay)
-	to[hourClue] = float32(hour)
+func (c *Calibrator) gather(to *clues, usual, timeOfDay float64, doubts *[2]float64) {
+	to[usualClue], to[latestClue], to[timeOfDayClue] = float32(usual), float32(c.Latest), float32(timeOfDay)
 	to[firstDoubt], to[firstDoubt+1] = float32(doubts[0]), float32(doubts[1])
 }
 
 // errorAt is the mean error at the time of day so many steps ahead, if it was ever seen.
-func (c *Calibrator) errorAt(lead int, otherwise float64) (mean, hour float64, seen bool) {
-	slot, h := c.timeOfDay(-lead)
+func (c *Calibrator) errorAt(lead int, otherwise float64) (mean float64, seen bool) {
+	slot := c.timeOfDay(-lead)
 	if *slot < 0 {
-		return otherwise, float64(*h), false
+		return otherwise, false
 	}
-	return float64(*slot), float64(*h), true
+	return float64(*slot), true
 }
