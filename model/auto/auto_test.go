@@ -36,6 +36,8 @@ func TestLearnsPatterns(t *testing.T) {
 		"daily wave":       {func(i int) float64 { return 50 + 30*wave(i, day) }, 3, day, 3},
 		"hourly job":       {func(i int) float64 { return when(i%12 == 5, 60, 10) }, 2, day, 3},
 		"nightly job":      {func(i int) float64 { return when(i%day == 30, 90, 10) }, 7, day, 8},
+		"45-minute job":    {func(i int) float64 { return when(i%day >= 270 && i%day < 279, 80, 10) }, 7, day, 5},
+		"75-minute job":    {func(i int) float64 { return when(i%day >= 260 && i%day < 275, 80, 10) }, 7, day, 5},
 		"every 35 minutes": {func(i int) float64 { return when(i%7 == 0, 60, 10) }, 3, day, 3},
 		"every 7 hours":    {func(i int) float64 { return when(i%84 < 6, 60, 10) }, 5, day, 15},
 		"quiet Saturday":   {func(i int) float64 { return 20 + when(i/day%7 < 5, 50*max(0, wave(i-72, day)), 0) }, 19, day, 5},

@@ -1,6 +1,11 @@
 package auto
 
 import (
+	"flag"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -8,21 +13,50 @@ import (
 	"hostcast/model/modeltest"
 )
 
-func benchmark(b *testing.B, horizon int) {
-	const month = 30 * 288
-	values := modeltest.Load(1, month, 288)
-	host := modeltest.NewHost(5*time.Minute, func(s *model.Series) model.Model { return New(s) })
-	host.Series.Class = model.Irregular
-	host.Feed(values...)
-	out := make([]model.Quantiles, horizon)
-	b.ReportAllocs()
-	for i := 0; b.Loop(); i++ {
-		host.Feed(values[i%month])
-		if horizon > 0 {
-			host.Model.Forecast(out)
-		}
-	}
-}
+var valuesFile = flag.String("values", "", "a file of samples for the benchmarks, one a line (default: a noisy daily wave)")
 
 func BenchmarkUpdate(b *testing.B)            { benchmark(b, 0) }
-func BenchmarkUpdateAndForecast(b *testing.B) { benchmark(b, 288) }
+func BenchmarkUpdateAndForecast(b *testing.B) { benchmark(b, day) }
+
+// benchmark includes classification, and starts with a month of history, when
+// every expert has something to say.
+func benchmark(b *testing.B, horizon int) {
+	values := benchmarkValues(b)
+	clock := model.Clock{Step: 5 * time.Minute, Zone: time.UTC}
+	h := newHostOn(clock, unbounded, func(i int) float64 { return values[i%len(values)] }, 0).runTo(30 * day)
+	out := make([]model.Quantiles, horizon)
+	b.ReportAllocs()
+	start := cpuTime(b)
+	for b.Loop() {
+		if h.runTo(h.series.Count() + 1); horizon > 0 {
+			h.Forecast(out)
+		}
+	}
+	b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N), "cpu-ns/op")
+}
+
+func benchmarkValues(b *testing.B) (values []float64) {
+	if *valuesFile == "" {
+		return modeltest.Load(1, 30*day, day)
+	}
+	text, err := os.ReadFile(*valuesFile)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for field := range strings.FieldsSeq(string(text)) {
+		v, err := strconv.ParseFloat(field, 64)
+		if err != nil {
+			b.Fatal(err)
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}

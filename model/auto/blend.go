@@ -90,29 +90,47 @@ func (a *Auto) predict(forecasts []float64, offsets *[numExperts]float64, lead i
 // Its doubts are how far the experts dissent to each side, where the roots of
 // the weights let that minority be heard, and how far the best lags reach.
 func blend(forecasts, roots []float64, v *view) (g calibrate.Guess) {
-	origin := v.shapes[weekMedian] // near the forecasts, so that squares keep their digits
+	const faint = 0.08 // a weight of 0.6% of the leader's is not worth the time
+	var buffer [room]voice
+	heard := listen(&buffer, forecasts, roots, faint)
+	if len(heard) < 3 {
+		heard = listen(&buffer, forecasts, roots, 0)
+	}
+	origin := heard[0].forecast // so that squares keep their digits
 	var weights, sum, squares float64
-	for e, forecast := range forecasts {
-		if weight, x := roots[e]*roots[e], forecast-origin; known(x) {
-			weights, sum, squares = weights+weight, sum+weight*x, squares+weight*x*x
-		}
+	for _, v := range heard {
+		weight, x := v.root*v.root, v.forecast-origin
+		weights, sum, squares = weights+weight, sum+weight*x, squares+weight*x*x
 	}
 	mean := sum / weights
 	near := 0.3*math.Sqrt(positive(squares/weights-mean*mean)) + tiny
 	mean += origin
 	var pulls, pull, voices, lean, dissent float64
-	for e, forecast := range forecasts {
-		if root, x := roots[e], forecast-mean; known(x) {
-			distance := math.Abs(x)
-			weight := root * root / (distance + near)
-			pulls, pull = pulls+weight, pull+weight*x
-			voices, lean, dissent = voices+root, lean+root*x, dissent+root*distance
-		}
+	for _, v := range heard {
+		x := v.forecast - mean
+		distance := math.Abs(x)
+		weight := v.root * v.root / (distance + near)
+		pulls, pull = pulls+weight, pull+weight*x
+		voices, lean, dissent = voices+v.root, lean+v.root*x, dissent+v.root*distance
 	}
 	g.Point = mean + pull/pulls
 	g.Doubts[calibrate.Below] = [2]float64{positive(dissent-lean) / (2 * voices), positive(g.Point - v.lagged[0])}
 	g.Doubts[calibrate.Above] = [2]float64{positive(dissent+lean) / (2 * voices), positive(v.lagged[1] - g.Point)}
 	return g
+}
+
+type voice struct{ forecast, root float64 }
+
+// listen returns the known forecasts whose roots reach least.
+func listen(buffer *[room]voice, forecasts, roots []float64, least float64) []voice {
+	n := 0
+	for e, root := range roots {
+		if root >= least && known(forecasts[e]) {
+			buffer[n] = voice{forecasts[e], root}
+			n++
+		}
+	}
+	return buffer[:n]
 }
 
 // positive is v, or 0 if v is negative or unknown.

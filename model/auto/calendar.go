@@ -38,14 +38,7 @@ func (c *calendar) slip(age, lag int) int64 {
 // before returns the age of the step that lies lag steps before that age. A lag
 // of most of a day or more is counted on the local clock.
 func (c *calendar) before(age, lag int) int {
-	if c.clocksChanged {
-		return c.beforeLocally(age, lag)
-	}
-	return age + lag
-}
-
-func (c *calendar) beforeLocally(age, lag int) int {
-	if lag > c.day/2 {
+	if c.clocksChanged && lag > c.day/2 {
 		lag -= int(c.slip(age, lag) / c.pace)
 	}
 	return age + lag

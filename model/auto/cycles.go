@@ -20,11 +20,12 @@ type hourSlot struct {
 }
 
 type daySlot struct {
-	of1       float32    // the latest
-	of7, of14 float32    // the median and the midmean over so many days
-	least     float32    // what three in four of the last 7 days reached
-	smooth    float32    // of14, averaged with its neighbours
-	alike     [2]float32 // the medians of the last 5 weekdays and weekend days
+	of1, of7 float32    // the latest value, and the median over 7 days
+	of14     float32    // the midmean over 14 days
+	least    float32    // what three in four of the last 7 days reached
+	smooth   float32    // the weighted mean of of14 within an hour either side
+	around   float32    // and its median, which a job of under an hour doesn't move
+	alike    [2]float32 // the medians of the last 5 weekdays and weekend days
 }
 
 func newCycles(cal *calendar) cycles {
@@ -32,7 +33,7 @@ func newCycles(cal *calendar) cycles {
 	return cycles{
 		cal:    cal,
 		hourly: slices.Repeat([]hourSlot{{none, none}}, cal.hour),
-		daily:  slices.Repeat([]daySlot{{none, none, none, none, none, [2]float32{none, none}}}, cal.day),
+		daily:  slices.Repeat([]daySlot{{none, none, none, none, none, none, [2]float32{none, none}}}, cal.day),
 	}
 }
 
@@ -83,12 +84,18 @@ func (c *cycles) alike(values []float64, age int, day float64, kind int) []float
 // smooth updates the latest slot whose neighbours on both sides are fresh.
 func (c *cycles) smooth(newest int) {
 	width, n := c.cal.hour-1, len(c.daily)
+	stride := 1 + 2*width/mostValues
+	values := make([]float64, 0, mostValues)
 	var sum, total float64
 	for i := 0; i <= 2*width; i++ {
 		if v := float64(c.daily[(newest-i+n)%n].of14); known(v) {
 			weight := float64(1 + min(i, 2*width-i))
 			sum, total = sum+weight*v, total+weight
+			if i%stride == 0 {
+				values = append(values, v)
+			}
 		}
 	}
-	c.daily[(newest-width+n)%n].smooth = float32(sum / total)
+	middle := &c.daily[(newest-width+n)%n]
+	middle.smooth, middle.around = float32(sum/total), float32(median(values))
 }

@@ -73,8 +73,8 @@ func (e *expert) nimble() bool {
 // error to cost them their weight.
 func (e *expert) knowsTheTime() bool {
 	switch e.shape {
-	case flat, hourDetail, hours3, hours24, smoothDay, weekMedian, steadyTrend, dampedTrend:
-		return false
+	case yesterday, days7, days14, daysAlike, scaledDay, weeks3:
+		return true
 	}
-	return true
+	return false
 }

@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	bestLags   = 9
-	longestLag = 75 * time.Hour
-	lagBatch   = 6  // steps that are compared at once, which is cheaper than one by one
-	lagMemory  = 30 // steps; a long memory misses where a drifting job is now
+	bestLags     = 9
+	longestLag   = 75 * time.Hour
+	lagBatch     = 6 // steps that are compared at once, which is cheaper than one by one
+	periodsEvery = 24 * lagBatch
+	lagMemory    = 30 // steps; a long memory misses where a drifting job is now
 )
 
 // lagSearch finds the lags at which the last few hours have happened before.
@@ -58,13 +59,7 @@ func (l *lagSearch) observe() {
 	defer histories.Put(buffer)
 	*buffer = slices.Grow((*buffer)[:0], lagBatch+len(l.errors))
 	x := (*buffer)[:min(lagBatch+len(l.errors), l.cal.Len())]
-	held := l.cal.Last() // a gap takes the value that follows it
-	for age := range x {
-		if v, ok := l.cal.At(l.cal.before(0, age)); ok {
-			held = v
-		}
-		x[age] = float32(held)
-	}
+	l.read(x)
 	newest := [lagBatch]float32(x)
 	for i := range l.errors[:len(x)-lagBatch] {
 		e := tiny + distance(&newest, (*[lagBatch]float32)(x[i+1:]))/lagBatch
@@ -73,10 +68,21 @@ func (l *lagSearch) observe() {
 		}
 		l.errors[i] = toHalf(e)
 	}
-	if l.cal.Count()%(12*lagBatch) == 0 {
+	if l.cal.Count()%periodsEvery == 0 {
 		l.findPeriods(x)
 	}
 	l.rank(min(len(l.errors), l.cal.Len()*7/8-2*lagBatch))
+}
+
+// read fills x with the history by local lag. A gap takes the value that follows it.
+func (l *lagSearch) read(x []float32) {
+	held := l.cal.Last()
+	for lag := range x {
+		if v, ok := l.cal.At(l.cal.before(0, lag)); ok {
+			held = v
+		}
+		x[lag] = float32(held)
+	}
 }
 
 // findPeriods finds the lags of a day or more that fit the whole last day, for a
@@ -172,8 +178,13 @@ func (l *lagSearch) reaching(lead int) []int32 {
 }
 
 func (l *lagSearch) values(values []float64, lead int, lags []int32) []float64 {
+	series, steady := l.cal.Series, !l.cal.clocksChanged
 	for _, lag := range lags {
-		if v, ok := l.cal.At(l.cal.before(-lead, int(lag))); ok {
+		age := int(lag) - lead
+		if !steady { // asked here to spare a call in the hottest loop
+			age = l.cal.before(-lead, int(lag))
+		}
+		if v, ok := series.At(age); ok {
 			values = append(values, v)
 		}
 	}

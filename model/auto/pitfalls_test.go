@@ -104,7 +104,7 @@ func TestABurstIsNotAShift(t *testing.T) {
 	const burst = 5*day + 30
 	h := newHost(func(i int) float64 { return when(i >= burst && i < burst+24, 90, 10) }, 1)
 	for step := burst + 30; step < burst+3*day; step += 40 {
-		h.runTo(step).follows(t, 48, 2)
+		h.runTo(step).follows(t, 12, 2)
 		h.follows(t, day, 15) // it may be the first run of a daily job
 	}
 }

@@ -80,7 +80,7 @@ func (s *shapes) look(lead int, v *view) {
 	v.shapes[yesterday] = float64(day.of1)
 	v.shapes[weeks3] = s.weekly(lead, v.shapes[days14])
 	s.lags.look(lead, v)
-	v.job = float64(day.least) > 4*s.detailError+max(v.shapes[smoothDay], v.shapes[hours24])
+	v.job = float64(day.least) > 4*s.detailError+max(float64(day.around)+v.shapes[hourDetail], v.shapes[hours24])
 }
 
 // weekly is the median of the last three weeks. Between two, the usual day decides.

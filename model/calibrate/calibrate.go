@@ -44,6 +44,7 @@ type Calibrator struct {
 	lanes  []lane
 	day    int       // in steps
 	daily  []float32 // the mean error by time of day; negative where nothing was seen
+	start  *[2]clues
 	learnt
 }
 
@@ -56,18 +57,23 @@ type learnt struct {
 // New returns a calibrator for a forecaster without doubts, and forecasts of up
 // to reach steps. Further ones get a spread that keeps growing slowly.
 func New(s *model.Series, reach int) *Calibrator {
-	c := NewDoubting(s, Leads(s.Clock, reach))
-	for side := range c.Weights {
-		c.Weights[side][usualClue] *= 2
-		c.Weights[side][latestClue] *= 2
-	}
-	return c
+	return newCalibrator(s, Leads(s.Clock, reach), &plainStart)
 }
 
 // NewDoubting returns a calibrator for a forecaster that fills in Guess.Doubts.
 func NewDoubting(s *model.Series, leads []Lead) *Calibrator {
+	return newCalibrator(s, leads, &doubtingStart)
+}
+
+func newCalibrator(s *model.Series, leads []Lead, start *[2]clues) *Calibrator {
 	slots := max(1, int(model.Day/max(s.Clock.Pace(), 5*time.Minute)))
-	c := &Calibrator{series: s, daily: slices.Repeat([]float32{-1}, slots), day: s.Clock.Steps(model.Day), learnt: learnt{Weights: startWeights}}
+	c := &Calibrator{
+		series: s,
+		day:    s.Clock.Steps(model.Day),
+		daily:  slices.Repeat([]float32{-1}, slots),
+		start:  start,
+		learnt: learnt{Weights: *start},
+	}
 	for _, lead := range leads {
 		c.lanes = append(c.lanes, newLane(lead))
 	}
@@ -118,20 +124,20 @@ func (c *Calibrator) ObserveGuesses(guess func(lead int) (Guess, bool)) {
 
 func (c *Calibrator) keep(lane int, g *Guess, k *kept) {
 	r := c.record(lane)
-	timeOfDay, _ := c.errorAt(c.lanes[lane].Steps, r.typical())
+	latest, timeOfDay, _ := c.errorsAt(c.lanes[lane].Steps, r.Root)
 	k.Made, k.Point = true, float32(c.series.Bounds.Clamp(g.Point))
 	for side := range k.Clues {
-		c.gather(&k.Clues[side], r.Usual[side], timeOfDay, &g.Doubts[side])
+		k.Clues[side].set(r.Usual[side], latest, timeOfDay, &g.Doubts[side])
 	}
 }
 
 func (c *Calibrator) score(lane int, k *kept, actual float64) {
 	miss, l := actual-float64(k.Point), &c.lanes[lane]
 	for side := range c.Weights {
-		l.learn(side, outwards(side, miss), &k.Clues[side], &c.Weights[side])
+		l.learn(side, outwards(side, miss), &k.Clues[side], &c.Weights[side], &c.start[side])
 	}
 	l.add(miss)
-	if lane != min(1, len(c.lanes)-1) {
+	if l != c.reference() {
 		return
 	}
 	size, slot := math.Abs(miss)+tiny, c.timeOfDay(0)
@@ -141,6 +147,9 @@ func (c *Calibrator) score(lane int, k *kept, actual float64) {
 	}
 	*slot = float32(size)
 }
+
+// reference is the lane whose errors make the latest and the time-of-day clues.
+func (c *Calibrator) reference() *lane { return &c.lanes[min(1, len(c.lanes)-1)] }
 
 // outwards is how far a miss goes to that side.
 func outwards(side int, miss float64) float64 {

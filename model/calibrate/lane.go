@@ -8,8 +8,8 @@ const tiny = 1e-20
 // How fast outcomes are learnt from.
 const (
 	weightRate  = 0.04
-	stretchRate = 0.007
-	homing      = 0.0005 // back to startWeights, so that no weight dies
+	stretchRate = 0.009
+	homing      = 0.0005 // back to the start, so that no weight dies
 )
 
 // The clues to how far an outcome may fall on one side of the point.
@@ -23,10 +23,15 @@ const (
 
 type clues [numClues]float32
 
-// startWeights were fitted across hosts. Each series moves on from them.
-var startWeights = [2]clues{
-	Below: {0.42, 0.06, 0.02, 1.1, 0.25},
-	Above: {0.37, 0.2, 0.25, 2, 0.05},
+// Each series moves on from these weights. The doubting ones were fitted across hosts.
+var (
+	plainStart    = [2]clues{Below: {0.5, 0.2, 0.6}, Above: {0.5, 0.2, 0.6}}
+	doubtingStart = [2]clues{Below: {0.42, 0.06, 0.02, 1.1, 0.25}, Above: {0.37, 0.2, 0.25, 2, 0.05}}
+)
+
+func (c *clues) set(usual, latest, timeOfDay float64, doubts *[2]float64) {
+	c[usualClue], c[latestClue], c[timeOfDayClue] = float32(usual), float32(latest), float32(timeOfDay)
+	c[firstDoubt], c[firstDoubt+1] = float32(doubts[0]), float32(doubts[1])
 }
 
 func (c *clues) dot(weights *clues) float64 {
@@ -65,7 +70,7 @@ type record struct {
 }
 
 func newLane(lead Lead) lane {
-	return lane{Lead: lead, place: place(lead.Steps), haste: place(lead.stride), waiting: make([]kept, lead.Slots), record: record{Stretch: [2][2]float64{{1, 1.38}, {1, 1.48}}}}
+	return lane{Lead: lead, place: place(lead.Steps), haste: math.Sqrt(float64(lead.stride)), waiting: make([]kept, lead.Slots), record: record{Stretch: [2][2]float64{{1, 1.38}, {1, 1.48}}}}
 }
 
 func (r *record) typical() float64 { return r.Root * r.Root }
@@ -88,7 +93,7 @@ func (l *lane) add(miss float64) {
 
 // learn takes one step down the pinball loss of a side's two quantiles. Steps
 // are multiplicative, so weights stay positive and units don't matter.
-func (l *lane) learn(side int, miss float64, c, weights *clues) {
+func (l *lane) learn(side int, miss float64, c, weights, start *clues) {
 	stretch, sum := &l.Stretch[side], c.dot(weights)
 	if miss == 0 || sum < 1e3*tiny {
 		return // an exact forecast says nothing of how wrong the others are
@@ -101,8 +106,7 @@ func (l *lane) learn(side int, miss float64, c, weights *clues) {
 	// The divisor makes the step free of units, and bounds it where the band is wide.
 	step := float32(weightRate * (inner + outer) / (sum/3 + max(sum/6, l.typical()*4/3)))
 	for i, w := range weights {
-		start := startWeights[side][i]
-		weights[i] = min(4, w*(1+step*w*c[i])+homing*(start-w))
+		weights[i] = min(4, w*(1+step*w*c[i])+homing*(start[i]-w))
 	}
 }
 

@@ -85,7 +85,7 @@ func (b *Bands) Around(at Position, g *Guess, q *model.Quantiles) {
 	near, far := &b.records[at.Near], &b.records[at.Near+1]
 	mix := func(near, far float64) float64 { return near + at.Share*(far-near) }
 	root, widen := mix(near.Root, far.Root), 1+at.beyond
-	timeOfDay, seen := c.errorAt(at.Lead, root*root)
+	latest, timeOfDay, seen := c.errorsAt(at.Lead, root)
 	if !seen && c.series.Count() > 2*c.day {
 		widen *= 3 // the host has always been off at this time
 	}
@@ -95,23 +95,21 @@ func (b *Bands) Around(at Position, g *Guess, q *model.Quantiles) {
 	q[model.P50] = point
 	for side, outwards := range [...]int{Below: -1, Above: 1} {
 		var known clues
-		c.gather(&known, mix(near.Usual[side], far.Usual[side]), timeOfDay, &g.Doubts[side])
+		known.set(mix(near.Usual[side], far.Usual[side]), latest, timeOfDay, &g.Doubts[side])
 		inner := (known.dot(&c.Weights[side])*widen*mix(near.Stretch[side][0], far.Stretch[side][0]) + rounding) * float64(outwards)
 		q[model.P50+outwards] = bounds.Clamp(point + inner)
 		q[model.P50+2*outwards] = bounds.Clamp(point + inner*mix(near.Stretch[side][1], far.Stretch[side][1]))
 	}
 }
 
-func (c *Calibrator) gather(to *clues, usual, timeOfDay float64, doubts *[2]float64) {
-	to[usualClue], to[latestClue], to[timeOfDayClue] = float32(usual), float32(c.Latest), float32(timeOfDay)
-	to[firstDoubt], to[firstDoubt+1] = float32(doubts[0]), float32(doubts[1])
-}
-
-// errorAt is the mean error at the time of day so many steps ahead, if it was ever seen.
-func (c *Calibrator) errorAt(lead int, otherwise float64) (mean float64, seen bool) {
-	slot := c.timeOfDay(-lead)
-	if *slot < 0 {
-		return otherwise, false
+// errorsAt returns the latest mean error, and the one at the time of day so many
+// steps ahead, if that was ever seen. Both are scaled to a lead whose record has that root.
+func (c *Calibrator) errorsAt(lead int, root float64) (latest, timeOfDay float64, seen bool) {
+	growth := min(root/(c.reference().Root+tiny), 4)
+	growth *= growth
+	mean := float64(*c.timeOfDay(-lead))
+	if mean < 0 {
+		return growth * c.Latest, root * root, false
 	}
-	return float64(*slot), true
+	return growth * c.Latest, growth * mean, true
 }
