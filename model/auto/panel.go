@@ -1,8 +1,6 @@
 package auto
 
-import (
-	"hostcast/model/state"
-)
+import "hostcast/model/state"
 
 // panel keeps everything that the experts forecast from.
 type panel struct {
@@ -17,7 +15,7 @@ type panelState struct {
 	Next     [numLevelled]float64 // each shape's value for the coming step
 	Levels   [numLevelled]levels
 	DayLevel float64 // the recent mean of days14
-	DayScale float64 // how many times that the series runs at
+	DayScale float64 // the series' recent level over that
 	Slope    float64 // of the damped trend
 	Stale    int64   // steps since the last measured one
 }

@@ -89,7 +89,7 @@ func TestOneOddDayIsNotReplayed(t *testing.T) {
 
 func TestALastingShiftIsFollowedWithinTheHour(t *testing.T) {
 	const shift = 10*day + 100
-	for _, c := range []struct{ from, to, swing float64 }{{80, 20, 0}, {20, 80, 0}, {80, 20, 10}, {30, 45, 0}} {
+	for _, c := range []struct{ from, to, swing float64 }{{80, 20, 0}, {20, 80, 0}, {80, 20, 10}, {80, 20, 15}, {30, 45, 0}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			h := newHost(func(i int) float64 { return when(i < shift, c.from, c.to) + c.swing*wave(i, day) }, 2)
 			for _, since := range []int{12, 36, day / 2, day, 3 * day / 2, 2 * day, 4 * day, 7 * day} {

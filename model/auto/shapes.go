@@ -11,19 +11,19 @@ import (
 type shape uint8
 
 const (
-	flat shape = iota
-	hourDetail
-	smoothDay
-	days14
+	flat       shape = iota // 0, so that an expert is its level alone
+	hourDetail              // the hour's pattern around 0
+	smoothDay               // days14 smoothed over two hours, plus hourDetail
+	days14                  // the same time on the last 14 days
 	weeks3
 	yesterday
-	lags9
+	lags9 // the series at the lags where it repeats itself best
 	hours3
 	hours24
 	days7
-	daysAlike
+	daysAlike // the last 5 weekdays, or weekend days
 	lags3
-	periods
+	periods // the lags that fit the whole last day
 	// The panel works out the rest.
 	weekMedian
 	steadyTrend

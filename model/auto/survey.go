@@ -17,6 +17,9 @@ type survey struct {
 func (s *survey) observe(cal *calendar) {
 	if v, ok := cal.At(0); ok && cal.Count() > 24 {
 		margin := (s.High-s.Low)/2 + math.Abs(s.Median)/20
+		if s.shifted(cal) {
+			margin /= 4 // so that one sample near the old range doesn't undo the shift
+		}
 		switch {
 		case v > s.High+margin:
 			s.Away = max(s.Away, 0) + 1
@@ -26,8 +29,8 @@ func (s *survey) observe(cal *calendar) {
 			s.Away = 0
 		}
 	}
-	// Every two hours, at a step when the lag search rests.
-	if n := cal.Count(); n%24 == 12 || n <= 24 {
+	// Every two hours, and at every step while there are few.
+	if n := cal.Count(); n%24 == 13 || n <= 24 {
 		s.measureRange(cal)
 		s.measureSlope(cal)
 	}
@@ -51,7 +54,7 @@ func (s *survey) measureRange(cal *calendar) {
 		return
 	}
 	s.Median = robust.Median(values)
-	// A new level stays new for a day and a half, which is what the weights need to learn of it.
+	// A new level stays new for the day and a half that the weights need to learn of it.
 	if away := max(s.Away, -s.Away); away == 0 || away > int64(max(3*cal.day/2, 14)) {
 		s.Low, s.High = robust.Quantile(values, 0.02), robust.Quantile(values, 0.98)
 	}

@@ -283,7 +283,11 @@ func TestAFilesBoundsHoldUntilASampleLeavesThem(t *testing.T) {
 		for i := from; i < to; i++ {
 			e.Observe(metric.Sample{Time: at(i), Readings: []metric.Reading{{Name: "x", Value: low + (high-low)*float64(i*i%7%2)}}})
 		}
-		return reportOf(t, e, "x").Steps[5]
+		q := reportOf(t, e, "x").Steps[0]
+		for _, next := range reportOf(t, e, "x").Steps {
+			q[model.P05], q[model.P95] = min(q[model.P05], next[model.P05]), max(q[model.P95], next[model.P95])
+		}
+		return q
 	}
 	if q := widest(0, 100, 0, 100); q[model.P05] < 0 || q[model.P95] > 100 {
 		t.Errorf("left 0 to 100: %v", q)
