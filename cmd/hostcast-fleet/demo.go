@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os/signal"
-	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -33,12 +32,8 @@ leaves nothing behind after Ctrl-C.`,
 	define: func(flags *pflag.FlagSet) action {
 		listen := flags.String("listen", "", "`HOST:PORT` of the dashboard, on loopback (default "+web.DefaultListen+", or else a free port)")
 		return func(ctx context.Context, out, errOut io.Writer, _ string) error {
-			// A closed terminal or pipe must not leave the temporary files behind.
-			ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+			ctx, out, stop := attended(ctx, out)
 			defer stop()
-			signal.Ignore(syscall.SIGPIPE)
-			out = watchedWriter{out, stop}
-
 			server, err := web.Listen(web.Options{Listen: *listen})
 			if err != nil && *listen == "" {
 				server, err = web.Listen(web.Options{Listen: freePort})
@@ -63,6 +58,7 @@ leaves nothing behind after Ctrl-C.`,
 				stop()
 				followed <- err
 			}()
+			go remind(ctx, out, server.URL())
 			err = demo.Run(ctx, source, log)
 			stop()
 			return cmp.Or(err, <-followed)
@@ -70,21 +66,19 @@ leaves nothing behind after Ctrl-C.`,
 	},
 }
 
-// headlines are few enough to keep the dashboard's address on the screen for a while.
+// remind repeats the dashboard's address before it scrolls off a small screen.
+func remind(ctx context.Context, out io.Writer, url string) {
+	for ticks := time.Tick(45 * time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			fmt.Fprintf(out, "\nDashboard: %s\n\n", url)
+		}
+	}
+}
+
+// headlines are few enough to read as they pass.
 func headlines(f transport.Forecast) bool {
 	return f.Series == metric.CPU || f.Series == metric.Mem || f.Full != nil && f.Full.At != nil
-}
-
-// watchedWriter says when its reader has gone.
-type watchedWriter struct {
-	io.Writer
-	failed func()
-}
-
-func (w watchedWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if err != nil {
-		w.failed()
-	}
-	return n, err
 }

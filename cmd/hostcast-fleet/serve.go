@@ -62,6 +62,9 @@ Examples:
 			}
 			defer server.Close()
 			if len(source.Addresses) == 0 {
+				var stop context.CancelFunc
+				ctx, out, stop = attended(ctx, out)
+				defer stop()
 				embedded, err := embed(source, *brokerListen)
 				if err != nil {
 					return err

@@ -98,7 +98,7 @@ func limitText(l fleet.Limit, now time.Time) string {
 		text += " soon"
 	case l.At.After(now):
 		text += fmt.Sprintf(" in %s (%s)", display.Span(l.At.Sub(now)), display.When(*l.At, now.Local()))
-	default:
+	case l.Concern != fleet.Saturating:
 		text += " by now"
 	}
 	return text

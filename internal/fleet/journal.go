@@ -90,7 +90,7 @@ func (j *Journal) forecast(f transport.Forecast) {
 		j.unprinted++
 	} else if time.Since(j.printed[key]) >= repeatAfter {
 		j.printed[key] = time.Now()
-		j.print("%-16s %-12s %s", f.Host, display.Series(f.Series), describe(f))
+		j.print("%-18s %-12s %s", f.Host, display.Series(f.Series), describe(f))
 		if len(j.printed) == followed {
 			j.print("%d series are too many to read; from here on they are only counted", followed)
 		}
@@ -135,7 +135,7 @@ func (j *Journal) event(e Event) {
 	if e.Kind == transport.AlertRaised {
 		label = string(e.Alert)
 	}
-	j.print("%-16s %s: %s", e.Host, strings.ToUpper(label), strings.Replace(e.Message, e.Series, display.Series(e.Series), 1))
+	j.print("%-18s %s: %s", e.Host, strings.ToUpper(label), strings.Replace(e.Message, e.Series, display.Series(e.Series), 1))
 }
 
 func (j *Journal) skip(s transport.Skip) {
