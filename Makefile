@@ -27,7 +27,7 @@ release-linux-%:
 release-macos:
 	GOOS=darwin GOARCH=arm64 $(GOBUILD) $(COMMANDS)
 
-# About three minutes. docs/footprint.md explains FLAGS="-real -year".
+# Three to four minutes. docs/footprint.md explains FLAGS="-real -year".
 bench-footprint:
 	@$(GOBUILD) -o bin/ ./cmd/hostcast
 	@go run ./bench/footprint $(FLAGS) bin/hostcast

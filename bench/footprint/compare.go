@@ -100,7 +100,7 @@ func watch(daemon, exporter *exec.Cmd, url string, step time.Duration, samples i
 		}
 		<-ticker.C
 	}
-	return us.per(float64(time.Since(from))/float64(step)), them.per(float64(scraped) / scrapes), nil
+	return us.per(float64(time.Since(from)) / float64(step)), them.per(float64(scraped) / scrapes), nil
 }
 
 // meter follows one process.

@@ -29,7 +29,8 @@ func (r results) print(out io.Writer) {
 		note = " (1-second samples)"
 	}
 	fmt.Fprint(out, "| | Measured | Target | Goal | Met |\n|---|---|---|---|---|\n")
-	row("Resident memory, against node_exporter's"+note, "%.2f", usual.memoryRatio(), 0.75, 0.5)
+	// Some kernels take back the pages of a program that idles for minutes, which is not to our credit.
+	row("Resident memory, against node_exporter's", "%.2f", max(usual.memoryRatio(), r.usual.memoryRatio()), 0.75, 0.5)
 	row("CPU in 5 minutes, against its 20 scrapes"+note, "%.3f", usual.cpuRatio(), 0.2, 0.1)
 	row("Binary, MB", "%.1f", float64(r.binary)/mb, 12, 8)
 	row("Disk writes a day, MiB", "%.1f", r.days["written-B/day"]/mib, 16, 10)

@@ -43,6 +43,7 @@ func eachFile(t *testing.T, visit func(path string, file *ast.File, imports []st
 	}
 }
 
+// Benchmarks are free, since they stand for other programs.
 func TestEachLibraryHasOneImporter(t *testing.T) {
 	owners := map[string]string{
 		"github.com/shirou/gopsutil":          "collector",
@@ -51,7 +52,7 @@ func TestEachLibraryHasOneImporter(t *testing.T) {
 	}
 	eachFile(t, func(path string, _ *ast.File, imports []string) {
 		for library, owner := range owners {
-			if !within(path, owner) && slices.ContainsFunc(imports, func(name string) bool { return within(name, library) }) {
+			if !within(path, owner, "bench") && slices.ContainsFunc(imports, func(name string) bool { return within(name, library) }) {
 				t.Errorf("%s imports %s, which only %s may", path, library, owner)
 			}
 		}
