@@ -55,7 +55,8 @@ func (s *survey) measureRange(cal *calendar) {
 	}
 	s.Median = robust.Median(values)
 	// A new level stays new for the day and a half that the weights need to learn of it.
-	if away := max(s.Away, -s.Away); away == 0 || away > int64(max(3*cal.day/2, 14)) {
+	// A spike must not hold the range back: it may fall on every survey.
+	if away := max(s.Away, -s.Away); away < 3 || away > int64(max(3*cal.day/2, 14)) {
 		s.Low, s.High = robust.Quantile(values, 0.02), robust.Quantile(values, 0.98)
 	}
 }
