@@ -6,8 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
-
 	"hostcast/model"
 	"hostcast/model/state"
 )
@@ -109,62 +107,4 @@ func TestRunawayThatStopsIsCleared(t *testing.T) {
 	h := newHost(fiveMinutes, defaults)
 	h.until(11, func(d float64) float64 { return 50 + 45*ramp(d, 10, 0.5) })
 	h.wantChanges(t, OK, Warning, Critical, Warning, OK)
-}
-
-// stockRule is the NodeFilesystemSpaceFillingUp warning of Prometheus's
-// node-mixin: for an hour, over 60% and a line through 6 hours is full within 24.
-func stockRule(levels []float64) []bool {
-	const perHour = 12
-	firing, held := make([]bool, len(levels)), 0
-	var x, y []float64
-	for i, level := range levels {
-		x, y = x[:0], y[:0]
-		for j := max(0, i+1-6*perHour); j <= i; j++ {
-			if known(levels[j]) {
-				x, y = append(x, float64(j-i)), append(y, levels[j])
-			}
-		}
-		if now, slope := stat.LinearRegression(x, y, nil, false); level > 60 && now+slope*24*perHour > 100 {
-			held++
-		} else {
-			held = 0
-		}
-		firing[i] = held > perHour
-	}
-	return firing
-}
-
-// BenchmarkKinds gives the figures in docs/alerts.md, on seeds that no test uses.
-func BenchmarkKinds(b *testing.B) {
-	tr := trial{fiveMinutes, 0.05, 35}
-	for name, score := range map[string]func(kind, uint64) verdict{
-		"hostcast": func(k kind, seed uint64) verdict { return tr.run(k, seed, defaults) },
-		"prometheus": func(k kind, seed uint64) verdict {
-			levels := tr.levels(k, seed)
-			firing := stockRule(levels)
-			return tr.judge(levels, func(i int) bool { return firing[i] })
-		},
-	} {
-		b.Run(name, func(b *testing.B) {
-			var falseDays, fills, caught float64
-			for b.Loop() {
-				falseDays, fills, caught = 0, 0, 0
-				for _, k := range slices.Concat(harmless, filling) {
-					for seed := range uint64(10) {
-						v := score(k, 1000+seed)
-						falseDays += float64(v.falseDays)
-						if v.filled {
-							fills++
-						}
-						if v.lead >= 4*time.Hour {
-							caught++
-						}
-					}
-				}
-			}
-			b.ReportMetric(falseDays, "false-days")
-			b.ReportMetric(caught, "caught")
-			b.ReportMetric(fills, "fills")
-		})
-	}
 }

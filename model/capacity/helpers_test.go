@@ -48,6 +48,21 @@ func (tr trial) levels(k kind, seed uint64) []float64 {
 	return levels
 }
 
+// withGaps drops one sample in fifty, and up to 8 hours every three days or so.
+func withGaps(k kind) kind {
+	return kind{k.name, func(r *rand.Rand, size, event float64) course {
+		level, from, until := k.make(r, size, event), 0.0, 0.0
+		return func(d float64) float64 {
+			if d > until {
+				from = d + 3*r.ExpFloat64()
+				until = from + r.Float64()/3
+			}
+			v := level(d)
+			return unless(v < 100 && (d > from || r.IntN(50) == 0), v)
+		}
+	}}
+}
+
 // outlooks gives the outlook after each level.
 func (tr trial) outlooks(levels []float64, policy Policy) []Outlook {
 	tracker := New(clockOf(tr.step), policy)
@@ -64,6 +79,7 @@ func (tr trial) outlooks(levels []float64, policy Policy) []Outlook {
 // verdict scores the alerts of one run.
 type verdict struct {
 	falseDays int // from day 15, with an alert although no fill came within 3 days
+	earlyDays int // the same before day 15
 	filled    bool
 	lead      time.Duration // of unbroken warning before the fill
 	raises    int           // from day 15
@@ -73,12 +89,17 @@ func (tr trial) judge(levels []float64, raised func(i int) bool) verdict {
 	last, perDay := len(levels)-1, int(model.Day/tr.step)
 	v := verdict{filled: levels[last] == 100}
 	counted := -1
-	for i := 15 * perDay; i <= last; i++ {
-		if raised(i) && !raised(i-1) {
+	for i := 0; i <= last; i++ {
+		early := i < 15*perDay
+		if !early && raised(i) && !raised(i-1) {
 			v.raises++
 		}
 		if raised(i) && i/perDay != counted && (!v.filled || i <= last-3*perDay) {
-			v.falseDays, counted = v.falseDays+1, i/perDay
+			if counted = i / perDay; early {
+				v.earlyDays++
+			} else {
+				v.falseDays++
+			}
 		}
 	}
 	for i := last - 1; v.filled && i >= 0 && raised(i); i-- {
