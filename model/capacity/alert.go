@@ -38,24 +38,45 @@ type alert struct {
 	Upheld   int64   // when the state was last called for
 	Tightest float64 // the least free space since it was raised
 	Cramped  int64   // when there was last less than twice that
+	Relapsed bool    // it came back within a day, and no space had been freed
+}
+
+// hold is longer for a warning that has come back, so that growth which rests
+// at night doesn't clear it each evening.
+func (a alert) hold() int64 {
+	if a.Relapsed && a.State == Warning {
+		return day
+	}
+	return hold
 }
 
 // judge moves the alert on by one sample, and publishes e unless it would
 // leave a raised alert without a date.
 func (t *Tracker) judge(e estimate) {
 	a, now, free := &t.alert, float64(t.now.Time), t.now.free()
+	before, called := a.State, t.calledFor(e)
+	if before.Raised() && !called.Raised() && t.estimate.Surge {
+		if rate := t.undercurrent(); rate > 0 {
+			e = t.resumed(rate)
+			called = t.calledFor(e)
+		}
+	}
+	if !before.Raised() && called.Raised() {
+		a.Relapsed, a.Tightest = t.now.Time-a.Upheld < day && free < 1.1*a.Tightest, max(0, free)
+	}
 	// An alert that outlives a relief starts afresh from the new level.
-	if !a.State.Raised() || free < a.Tightest || a.Upheld-a.Cramped > hold {
+	if before.Raised() && (free < a.Tightest || a.Upheld-a.Cramped > hold) {
 		a.Tightest = max(0, free)
 	}
 	if free < 2*a.Tightest+t.now.Total/50 {
 		a.Cramped = t.now.Time
 	}
-	before, called := a.State, t.calledFor(e)
 	switch relieved := t.now.Time-a.Cramped > reliefHold && !t.stillClimbing(); {
-	case called >= a.State || !a.State.Raised() || relieved:
+	case !before.Raised() && !called.Raised():
+		a.State = called
+	case called >= before || relieved:
 		a.State, a.Upheld = called, t.now.Time
-	case t.now.Time-a.Upheld >= hold:
+	case t.now.Time-a.Upheld >= a.hold():
 		a.State, a.Upheld = t.levelBelow(called), t.now.Time
 	}
 	switch {
@@ -63,6 +84,8 @@ func (t *Tracker) judge(e estimate) {
 		return
 	case a.State == Full:
 		e = t.after(0, 0, 0, 0)
+	case a.State.Raised() && !called.Raised() && t.estimate.Surge:
+		e = t.resumed(t.estimate.Rate)
 	case a.State.Raised() && !called.Raised():
 		e = t.estimate
 		e.Latest = never
@@ -100,6 +123,9 @@ func (t *Tracker) calledFor(e estimate) State {
 		limit := lead.Seconds()
 		if current >= level {
 			limit += min(limit, max(day, limit/2))
+		} else if e.Young > 0 {
+			// Days of new growth may be a migration, and vouch for no more days than that.
+			limit = min(limit, max(day, e.Young/t.speed()))
 		}
 		return e.dated() && lead > 0 && (e.At-float64(t.now.Time))/t.speed() <= limit
 	}

@@ -108,3 +108,62 @@ func TestRunawayThatStopsIsCleared(t *testing.T) {
 	h.until(11, func(d float64) float64 { return 50 + 45*ramp(d, 10, 0.5) })
 	h.wantChanges(t, OK, Warning, Critical, Warning, OK)
 }
+
+func TestRunawayStaysRaisedThroughARotation(t *testing.T) {
+	for _, start := range []float64{5.3, 5.4, 5.5} {
+		h := newHost(fiveMinutes, defaults)
+		h.until(start+0.85, func(d float64) float64 { return 45 + 15*saw(d, 1) + 55*since(d, start) })
+		if len(h.changes) < 2 || slices.Contains(h.changes[1:], OK) {
+			t.Errorf("from day %g: states entered: %v", start, h.changes)
+		}
+	}
+}
+
+func TestWarningThatCameBackLastsTheNight(t *testing.T) {
+	h := newHost(fiveMinutes, defaults)
+	level := func(d float64) float64 { return 55 + 19*since(officeDays(d), 7) }
+	h.until(8.75, level)
+	for end := 8.8; end < 9.4; end += 0.05 {
+		if o := h.until(end, level); !o.State.Raised() {
+			t.Fatalf("day %.2f: %+v", end, o)
+		}
+	}
+}
+
+func TestNightlyDumpsOfVaryingSizeBecomeRoutine(t *testing.T) {
+	k := harmlessServers[slices.IndexFunc(harmlessServers, func(k kind) bool { return k.name == "nightly dump, shipped" })]
+	for seed := range uint64(6) {
+		if v := (trial{fiveMinutes, 0.01, 18}).run(k, seed, defaults); v.earlyDays+v.falseDays > 3 {
+			t.Errorf("seed %d: %+v", seed, v)
+		}
+	}
+}
+
+func TestOneCleanupIsNoCycle(t *testing.T) {
+	for cleaned := 10.1; cleaned < 12; cleaned += 0.4 {
+		k := shape("cleaned once", func(d, _, _ float64) float64 { return 100 + 2.5*(d-2*cleaned-1) + 22*(1-ramp(d, cleaned, 1e-3)) })
+		if v := (trial{time.Hour, 0.05, 30}).run(k, 1, defaults); v.lead < 20*time.Hour {
+			t.Errorf("cleaned on day %.1f: %+v", cleaned, v)
+		}
+	}
+}
+
+func TestInstallIsNotReplayed(t *testing.T) {
+	for at := 5.1; at < 5.7; at += 0.1 {
+		h := newHost(fiveMinutes, defaults)
+		h.until(9, func(d float64) float64 { return 45 + 20*saw(d, 1) + 25*ramp(d, at, 0.01) })
+		h.wantChanges(t, OK)
+	}
+}
+
+func TestGrowthThatStopsIsClearedWithinADay(t *testing.T) {
+	h := newHost(fiveMinutes, defaults)
+	wantReason(t, h.until(11.2, func(d float64) float64 { return 35 + 6*min(d, 10.2) }), stalled)
+	h.wantChanges(t, OK, Warning, OK)
+}
+
+func TestMigrationDoesNotTripALongLead(t *testing.T) {
+	h := newHost(fiveMinutes, Policy{WarnWithin: 2 * model.Week})
+	h.until(16, func(d float64) float64 { return 35 + 25*ramp(d, 10, 2) })
+	h.wantChanges(t, OK)
+}

@@ -11,6 +11,7 @@
 package capacity
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -109,7 +110,10 @@ func (t *Tracker) Observe(at time.Time, used, total float64) {
 	freed := now.free() > 1.25*t.planned.free()
 	if newHour || freed || total != t.planned.Total {
 		t.planned = now
-		t.distant = t.withSurge(t.trendEstimate(), &t.hours)
+		// The longest surges would outlive the growth by a day.
+		if t.distant = t.trendEstimate(); t.distant.Reason != stalled {
+			t.distant = t.withSurge(t.distant, &t.hours)
+		}
 	}
 	t.judge(t.withSurge(t.distant, &t.steps))
 }
@@ -126,6 +130,9 @@ func (t *Tracker) Outlook() Outlook {
 	e := t.estimate
 	if !e.dated() {
 		outlook.Reason = reasons[e.Reason]
+		if e.Reason == beyondHistory {
+			outlook.Reason = fmt.Sprintf(outlook.Reason, 100*e.Rate*day*t.speed()/t.now.Total)
+		}
 		return outlook
 	}
 	outlook.At, outlook.Earliest = t.realTime(e.At), t.realTime(e.Earliest)

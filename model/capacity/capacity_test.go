@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,10 +27,30 @@ func TestReasons(t *testing.T) {
 			return 50 + 4*(d-7*ramp(d, 7, 0.001)-6*ramp(d, 13, 0.001)-9.5*ramp(d, 22, 0.001))
 		}},
 		{unproven, 10.25, func(d float64) float64 { return 40 + 30*since(d, 10) }},
-		{beyondHistory, 5, line(20, 0.5)},
 		{beyondYear, 30, line(20, 0.1)},
 	} {
 		t.Run(reasons[c.want], func(t *testing.T) { wantReason(t, newHost(fiveMinutes, defaults).until(c.end, c.level), c.want) })
+	}
+}
+
+func TestClearGrowthIsDatedFarAhead(t *testing.T) {
+	h := newHost(fiveMinutes, memory)
+	o := h.until(2.2, line(14, 1))
+	if wantDate(t, o, 86, 5); !o.Latest.IsZero() {
+		t.Errorf("two days of history gave a latest of %v", o.Latest)
+	}
+	if o = newHost(fiveMinutes, memory).until(2.2, line(14, 0.4)); !strings.HasPrefix(o.Reason, "growing by 0.4") {
+		t.Errorf("got %+v, want the rate in the reason", o)
+	}
+}
+
+func TestIrregularJumpsHaveADate(t *testing.T) {
+	// At 9 points in 37 days, the other 41 last until about day 200.
+	o := newHost(model.Day, defaults).until(37, func(d float64) float64 {
+		return 50 + 3*(ramp(d, 9, 1)+ramp(d, 11, 1)+ramp(d, 28, 1))
+	})
+	if wantDate(t, o, 200, 70); o.State != OK {
+		t.Errorf("state %v", o.State)
 	}
 }
 

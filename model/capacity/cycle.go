@@ -19,7 +19,8 @@ func (t *Tracker) fitCycle() trend {
 		if days == 7 {
 			gain = 0.6
 		}
-		if changes := t.dailyChanges(days); changes.n >= max(days, 5) && changes.deviation() < gain*misfit {
+		// With no more changes than days, a single cleanup is in them all and fits perfectly.
+		if changes := t.dailyChanges(days); changes.n > max(days, 4) && changes.deviation() < gain*misfit {
 			cycle, best, misfit = days, changes, changes.deviation()
 		}
 	}
@@ -89,8 +90,7 @@ func (t *Tracker) waitFor(rate, margin float64) float64 {
 			waits.add(t.replay(k, rate, limit))
 		}
 		if waits.n > 0 {
-			waits.median()
-			return waits.values[waits.n/2] // of two, the later
+			return waits.middle()
 		}
 	}
 	if rate <= 0 {
@@ -117,10 +117,11 @@ func (t *Tracker) peakLevel(rate float64) float64 {
 func (t *Tracker) replay(k int, rate, limit float64) float64 {
 	h, n := t.cycleTier(int(t.trend.Cycle))
 	from := k * n
-	// The median over some hours forgives a job that runs early or late.
+	// The median over some hours forgives a job that runs early or late, and their
+	// lows leave out a spike that has grown by itself.
 	var shifts sample
 	for age := 1; age <= min(5, n) || shifts.n == 0 && age <= n; age++ {
-		shifts.add(h.high(age) - h.high(age+from))
+		shifts.add(h.low(age) - h.low(age+from))
 	}
 	if shifts.n == 0 {
 		return math.NaN()
@@ -128,8 +129,14 @@ func (t *Tracker) replay(k int, rate, limit float64) float64 {
 	period := h.seconds(n)
 	gain := max(0, rate*period)
 	_, peak := h.extent(from-n+1, n)
+	// An install among those hours is in the course already, and must not be added to it.
+	_, recent := h.extent(0, 2)
+	shift := shifts.median()
+	if most := recent - h.high(from) + t.trend.Swing/8 + gain; most < shift {
+		shift = most
+	}
 	// Peaks may grow faster than the hours around them.
-	shift := shifts.median() + float64(k)*max(0, gain-max(0, t.trend.Drift))
+	shift += float64(k) * max(0, gain-max(0, t.trend.Drift))
 	// Space that was just freed counts at once.
 	shift = min(shift, t.now.Used+1.25*(t.trend.Swing+gain)-peak)
 

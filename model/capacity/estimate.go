@@ -11,6 +11,7 @@ type estimate struct {
 	At, Earliest, Latest float64
 	Rate                 float64 // the growth per second that the date rests on
 	Surge                bool    // that growth is a surge's, not the trend's
+	Young                float64 // how long it has lasted, if older history tells another story
 }
 
 func (e estimate) dated() bool { return e.Reason == hasDate }
@@ -38,7 +39,7 @@ var reasons = [...]string{
 	stalled:       "growth has stopped",
 	cleanedUp:     "space is freed regularly before it runs out",
 	unproven:      "rising, but not for long enough to tell it from a one-off",
-	beyondHistory: "growing too slowly to date from the history so far",
+	beyondHistory: "growing by %.2g%% a day, which the history so far is too short to date",
 	beyondYear:    "more than a year away at the present growth",
 }
 

@@ -5,6 +5,9 @@ import "math"
 // windows are the lengths of history, in days, that growth is measured over.
 var windows = [...]int{fewestDays, 8, 15, 29, 57, 113, 225, 399}
 
+// roughestDays is the most history in which uneven growth is looked for.
+const roughestDays = 90
+
 // growth is a rate per second with its plausible range.
 type growth struct {
 	Rate, Slow, Fast float64
@@ -54,6 +57,30 @@ func (t *Tracker) chooseGrowth(cycle int, scatter float64) (chosen growth, ahead
 	}
 	chosen.Slow, chosen.Fast = min(chosen.Slow, slow), max(chosen.Fast, fast)
 	return chosen, ahead
+}
+
+// roughGrowth is for usage that rises by fits and starts. The usual level must
+// rise from each third of the history to the next, which a single step doesn't
+// do, and by more in all than it ever fell.
+func (t *Tracker) roughGrowth(level func(age int) float64) growth {
+	n := min(t.days.span(), roughestDays) / 3
+	var thirds [3]sample
+	for i := range 3 * n {
+		thirds[i/n].add(level(1 + i))
+	}
+	late, early := thirds[0].middle()-thirds[1].middle(), thirds[1].middle()-thirds[2].middle()
+	rise, span := 1.5*(late+early), t.days.seconds(3*n)
+	peak, fall := math.Inf(-1), 0.0
+	for age := 3 * n; age > 0; age-- {
+		if known(level(age)) {
+			peak = max(peak, level(age))
+			fall = max(fall, peak-level(age))
+		}
+	}
+	return growth{
+		Rate: rise / span, Fast: 2 * rise / span, Span: span,
+		Lasting: n >= fewestDays && min(late, early) > rise/10 && rise > max(fall/2, t.now.Total/200),
+	}
 }
 
 // compoundGrowth looks for four periods in a row in which the rise of the

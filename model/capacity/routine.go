@@ -35,7 +35,7 @@ func (t *Tracker) precedentOf(s surge) precedent {
 		return routine
 	}
 	past := t.pastClimbs(&t.hours, s.rate, s.lasted)
-	if past.habitual() && (past.capped() || past.sized()) {
+	if past.contained() || past.habitual() && past.sized() {
 		return routine
 	}
 	if s.lasted >= day/2 {
@@ -45,11 +45,6 @@ func (t *Tracker) precedentOf(s surge) precedent {
 	}
 	if past.alike == 0 || !past.capped() {
 		return unheardOf
-	}
-	// A climb that began at the same hour of the day is a scheduled job's.
-	last := past.past[past.n-1]
-	if math.Abs(math.Remainder(past.current.start-last.start, day)) <= hour && last.top < 0.95*t.now.Total {
-		return routine
 	}
 	return seenOnce
 }
@@ -100,10 +95,15 @@ func (t *Tracker) pastClimbs(h *tier, rate, lasted float64) climbs {
 		if last := &all.past[max(0, all.n-1)]; all.n > 0 && last.top-low > max(last.rise()/3, t.now.Total/100) {
 			last.freed = true
 		}
-		switch par := c.base + rate/3*(at-c.start); {
-		case !begun || low < par:
+		par := c.base + rate/3*(at-c.start)
+		if !begun || low < par {
 			c, begun = climb{start: at, base: low}, true
-		case high > par+tolerance:
+			// A climb may fit in this bucket, unless its range is that of a fall.
+			if par = max(low, h.high(age+1)); low < h.low(age+1)-tolerance {
+				continue
+			}
+		}
+		if high > par+tolerance {
 			c.top, knee, c.end, rising = high, high, at, true
 		}
 	}
@@ -135,6 +135,16 @@ func (all *climbs) habitual() bool {
 	first, last := all.past[0], all.past[all.n-1]
 	return all.current.start-last.end < 2*(last.end-first.start)
 }
+
+// scheduled reports whether the last climb began at the same hour of the day,
+// as a job's do, and ended with room to spare.
+func (all *climbs) scheduled() bool {
+	last := all.past[max(0, all.n-1)]
+	return all.alike > 0 && math.Abs(math.Remainder(all.current.start-last.start, day)) <= hour && last.top < 0.95*all.now.Total
+}
+
+// contained reports whether such climbs recur under a ceiling.
+func (all *climbs) contained() bool { return (all.habitual() || all.scheduled()) && all.capped() }
 
 // topRate is how fast the tops rose from the first climb to the last.
 func (all *climbs) topRate() float64 {
@@ -174,7 +184,7 @@ func (all *climbs) within(tops *sample) bool {
 		// One overflow among many doesn't undo a habit.
 		highest = tops.quantile(0.75)
 	}
-	allowance := total/200 + 7*(highest-tops.median())/float64(tops.n)
+	allowance := total/200 + (7*(highest-tops.median())+all.past[all.n-1].rise()/4)/float64(tops.n)
 	return highest <= all.safe && used <= highest+min(allowance, (total-highest)/3)
 }
 

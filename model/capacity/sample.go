@@ -42,6 +42,14 @@ func (s *sample) quantile(p float64) float64 {
 
 func (s *sample) median() float64 { return s.quantile(0.5) }
 
+// middle is the median, but of two values the higher rather than their mean.
+func (s *sample) middle() float64 {
+	if !known(s.median()) {
+		return math.NaN()
+	}
+	return s.values[s.n/2]
+}
+
 // deviation is the mean distance from the median.
 func (s *sample) deviation() float64 {
 	median, sum := s.median(), 0.0

@@ -37,7 +37,7 @@ func (t *Tracker) withSurge(e estimate, h *tier) estimate {
 		}
 		free := t.now.Total - min(s.level, t.now.Used)
 		wait := timeToUse(free, s.rate)
-		if wait > reach*s.lasted || !e.yieldsTo(s.rate, float64(t.now.Time)+wait) {
+		if wait > firmReach*s.lasted || !e.yieldsTo(s.rate, float64(t.now.Time)+wait) {
 			continue
 		}
 		believed := t.believes(s, wait)
@@ -53,11 +53,34 @@ func (t *Tracker) withSurge(e estimate, h *tier) estimate {
 				longest = timeToUse(free, s.slow/1.2)
 			}
 			e = t.after(wait, timeToUse(free, 1.2*s.fast), longest, s.rate)
-			e.Surge = true
+			e.Surge, e.Young = true, s.lasted
 		case !e.dated():
 			e.Reason = unproven
 		}
 	}
+	return e
+}
+
+// undercurrent is the rate of a climb that goes on beneath a rotation or a
+// spike, which hide it from the blocks. It is 0 if there is none, or if it is routine.
+func (t *Tracker) undercurrent() float64 {
+	h := &t.steps
+	n := max(h.buckets(3*hour), blocks)
+	g := measureGrowth(h, func(age int) float64 { return h.high(age - 1) }, n, n/4)
+	if g.Slow <= 0 || timeToUse(t.now.free(), g.Rate) > 2*day {
+		return 0
+	}
+	if past := t.pastClimbs(&t.hours, g.Rate, g.Span); past.contained() {
+		return 0
+	}
+	return g.Rate
+}
+
+// resumed is the date of a surge that was believed, were it to go on from here.
+func (t *Tracker) resumed(rate float64) estimate {
+	wait := timeToUse(t.now.free(), rate)
+	e := t.after(wait, wait/1.5, never, rate)
+	e.Surge = true
 	return e
 }
 
@@ -84,10 +107,9 @@ func (t *Tracker) believes(s surge, wait float64) bool {
 		return wait <= min(lastCall, s.lasted/2)
 	case s.lasted <= hour:
 		return wait <= s.lasted
-	case t.warmingUp():
-		return wait <= lastCall
 	}
-	return wait <= max(lastCall, 2*s.lasted)
+	// A new host has yet to show which climbs are its habit.
+	return wait <= max(lastCall, min(2*s.lasted, float64(t.measured)/5))
 }
 
 // standsOut compares a surge with how much the series wanders anyway.
@@ -106,7 +128,8 @@ func (t *Tracker) standsOut(s surge, h *tier, length int) bool {
 	return usual.n < 6 || s.level > usual.quantile(0.75)
 }
 
-// blockMeans gives the mean of any run of a tier's newest buckets at once.
+// blockMeans gives the mean of any run of a tier's newest buckets at once. It
+// takes their lows, which brief spikes leave alone.
 type blockMeans struct {
 	sums   [longestBlock*blocks + 1]float64
 	counts [longestBlock*blocks + 1]uint8
@@ -115,7 +138,7 @@ type blockMeans struct {
 func (m *blockMeans) fill(h *tier, newest int) {
 	sum, count := 0.0, uint8(0)
 	for age := range len(m.sums) - 1 {
-		if v := h.high(newest + age); known(v) {
+		if v := h.low(newest + age); known(v) {
 			sum, count = sum+v, count+1
 		}
 		m.sums[age+1], m.counts[age+1] = sum, count

@@ -6,8 +6,10 @@ const (
 	// fewestDays is the shortest run of daily peaks that shows a trend.
 	fewestDays = 4
 	// A date lies at most this many times as far ahead as the growth goes back,
-	// or changedReach times if older history tells another story.
-	reach        = 20
+	// or changedReach times if older history tells another story. Beyond
+	// firmReach times it has no latest, and can't rest on a surge.
+	reach        = 60
+	firmReach    = 20
 	changedReach = 6
 )
 
@@ -34,12 +36,15 @@ func (t *Tracker) fitTrend() trend {
 	} else {
 		tr.Growth, tr.Reach = t.chooseGrowth(int(tr.Cycle), tr.Scatter)
 	}
+	if !tr.Growth.Lasting {
+		if g := t.roughGrowth(t.days.high); g.Lasting && (!t.policy.Memory || t.roughGrowth(t.days.low).Lasting) {
+			tr.Growth, tr.Reach = g, reach*g.Span
+		}
+	}
 	tr.Growth.Lasting = tr.Growth.Lasting && tr.Growth.Rate*tr.Growth.Span > 2*t.noise()
 	switch g := tr.Growth; {
 	case g.Span == 0:
 		tr.Reason = tooNew
-	case g.Lasting && t.stalled(g, int(tr.Cycle)):
-		tr.Reason = stalled
 	case g.Lasting:
 		tr.Reason = hasDate
 	case t.days.span() < fewestDays && tr.Drift > t.now.Total/200:
@@ -57,27 +62,30 @@ func (t *Tracker) fitTrend() trend {
 	return tr
 }
 
-// stalled reports whether the peaks have stood still for clearly longer than
-// at any other time during the growth.
-func (t *Tracker) stalled(g growth, cycle int) bool {
-	current, longest, pause := -1, 0, 0
-	for age := 1; age+cycle <= t.days.buckets(g.Span); age++ {
-		switch rise := t.days.high(age) - t.days.high(age+cycle); {
-		case !known(rise):
-		case math.Abs(rise) < g.Rate*t.days.seconds(cycle)/4:
+// stalled reports whether usage has made no headway for clearly longer than at
+// any other time during the growth. A deletion sets the mark to pass afresh.
+func (t *Tracker) stalled() bool {
+	g := t.trend.Growth
+	h, _ := t.cycleTier(int(t.trend.Cycle))
+	headway := g.Rate*day/4 + t.noise()
+	deletion := t.trend.Swing + 4*headway
+	mark, pause, longest := math.Inf(-1), 0, 0
+	for age := min(h.buckets(g.Span), h.span()); age >= 0; age-- {
+		if high := h.high(age); high > mark+headway+g.Rate*h.seconds(pause)/8 || high < mark-deletion {
+			mark, pause, longest = high, 0, max(longest, pause+1)
+		} else if known(high) {
 			pause++
-		case current < 0:
-			current, pause = pause, 0
-		default:
-			longest, pause = max(longest, pause), 0
 		}
 	}
-	return current > 2*longest+1
+	return pause > 2*longest
 }
 
 // trendEstimate follows the trend from the present level.
 func (t *Tracker) trendEstimate() estimate {
-	tr := &t.trend
+	tr := t.trend
+	if tr.Reason == hasDate && t.stalled() {
+		tr.Reason, tr.Growth = stalled, growth{}
+	}
 	g := tr.Growth
 	if tr.Reason == hasDate && !tr.Regular {
 		for _, h := range [...]*tier{&t.hours, &t.days} {
@@ -98,12 +106,19 @@ func (t *Tracker) trendEstimate() estimate {
 	switch {
 	case tr.Reason != hasDate && expected == never:
 		return estimate{Reason: tr.Reason}
-	case tr.Reason == hasDate && expected > tr.Reach && tr.Reach < year*t.speed():
-		return estimate{Reason: beyondHistory}
+	case tr.Reason == hasDate && expected > tr.Reach && expected <= year*t.speed():
+		return estimate{Reason: beyondHistory, Rate: g.Rate}
 	}
 	// Growth drifts, and the more so the further the date is beyond the history.
 	drift := 1.22 + 0.12*math.Sqrt(expected/max(g.Span, day))
 	soonest := t.waitFor(max(rate, g.Fast)*drift, margin) - blur
 	longest := t.waitFor(g.Slow/drift, -1.5*margin) + blur
-	return t.after(expected, soonest, longest, g.Rate)
+	if expected > firmReach*max(g.Span, day) {
+		longest = never
+	}
+	e := t.after(expected, soonest, longest, g.Rate)
+	if tr.Reach < reach*g.Span {
+		e.Young = g.Span
+	}
+	return e
 }
