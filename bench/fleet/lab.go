@@ -3,10 +3,13 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -126,28 +129,32 @@ func (l *lab) awaitForecasts(ctx context.Context, count int64) error {
 	return nil
 }
 
-// verify looks at every series of every host, since a count could hide a loss behind a repeat.
-func (l *lab) verify(hosts, series int, madeAt time.Time) error {
-	type stamped struct {
-		MadeAt time.Time `json:"made_at"`
+// scrape calls visit with each line of the metrics.
+func (l *lab) scrape(query string, visit func(line []byte)) error {
+	response, err := http.Get(l.url + "/metrics" + query)
+	if err != nil {
+		return err
 	}
-	for i := range hosts {
-		host := hostName(i)
-		detail, err := fleettest.Get[struct{ Series []stamped }](l.url + "/api/v1/host?name=" + host)
-		if err != nil {
-			return err
-		}
-		missing := series
-		for _, s := range detail.Series {
-			if s.MadeAt.Equal(madeAt) {
-				missing--
-			}
-		}
-		if missing != 0 {
-			return fmt.Errorf("%s lacks %d of the round's forecasts", host, missing)
-		}
+	defer response.Body.Close()
+	lines := bufio.NewScanner(response.Body)
+	for lines.Scan() {
+		visit(lines.Bytes())
 	}
-	return nil
+	return lines.Err()
+}
+
+// verify looks at the current value of every series of every host, since the
+// count of forecasts could hide a loss behind a repeat.
+func (l *lab) verify(series int64, ending string) error {
+	err := l.scrape("?series=*", func(line []byte) {
+		if bytes.HasPrefix(line, []byte("hostcast_current")) && bytes.HasSuffix(line, []byte(ending)) {
+			series--
+		}
+	})
+	if err == nil && series != 0 {
+		err = fmt.Errorf("%d of the round's forecasts are missing", series)
+	}
+	return err
 }
 
 type usage struct {
@@ -180,13 +187,13 @@ func (l *lab) time(name string, do func() error) error {
 	if err := do(); err != nil {
 		return err
 	}
-	row := fmt.Sprintf("| %s | %.1f s |", name, time.Since(began).Seconds())
+	row := fmt.Sprintf("| %s | %.2f s |", name, time.Since(began).Seconds())
 	for _, cmd := range []*exec.Cmd{l.subscriber, l.mosquitto} {
 		u, err := usageOf(cmd)
 		if err != nil {
 			return err
 		}
-		row += fmt.Sprintf(" %.1f s | %s |", u.cpu-spent[u.pid], humanize.Bytes(u.peak))
+		row += fmt.Sprintf(" %.2f s | %s |", u.cpu-spent[u.pid], humanize.Bytes(u.peak))
 	}
 	fmt.Println(row)
 	return nil

@@ -5,13 +5,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/signal"
 	"slices"
@@ -21,7 +18,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/dustin/go-humanize"
 
+	"hostcast/internal/fleet"
 	"hostcast/internal/fleet/fleettest"
+	"hostcast/transport"
 )
 
 func main() {
@@ -62,12 +61,15 @@ func measure(ctx context.Context, binary string, hosts, queue int, spread time.D
 	fmt.Printf("%d hosts of %d series; a forecast has %d bytes on average.\n\n", hosts, len(forecasts), len(encoded)/len(forecasts))
 	fmt.Println("| Step | Time | Subscriber's CPU | Its peak memory | Mosquitto's CPU | Its peak memory |\n|---|--:|--:|--:|--:|--:|")
 
-	first := time.Now().Truncate(time.Second).Add(-5 * time.Minute)
-	second, total := first.Add(5*time.Minute), int64(hosts*len(forecasts))
-	round := func(at time.Time) func() error {
+	// The second round is told from the first by its current values of 0.
+	zeroed, total := slices.Clone(forecasts), int64(hosts*len(forecasts))
+	for i := range zeroed {
+		zeroed[i].Current = new(0.0)
+	}
+	round := func(forecasts []transport.Forecast) func() error {
 		return func() error {
 			before := l.intake().Forecasts
-			if err := agents.publish(forecasts, at, spread); err != nil {
+			if err := agents.publish(forecasts, time.Now().Truncate(time.Second), spread); err != nil {
 				return err
 			}
 			return l.awaitForecasts(ctx, before+total)
@@ -76,22 +78,30 @@ func measure(ctx context.Context, binary string, hosts, queue int, spread time.D
 	steps := []struct {
 		name   string
 		do     func() error
-		madeAt time.Time
+		ending string // of each current value's line in the metrics
 	}{
-		{"A round into an empty view", round(first), first},
-		{"A round that replaces every series", round(second), second},
-		{"A restart, until all retained forecasts are in", func() error { return l.restart(ctx, total) }, second},
+		{"A round into an empty view", round(forecasts), ""},
+		{"A round that replaces every series", round(zeroed), " 0"},
+		{"A restart, until all retained forecasts are in", func() error { return l.restart(ctx, total) }, " 0"},
 	}
 	for _, step := range steps {
 		if err := l.time(step.name, step.do); err != nil {
 			return err
 		}
-		if err := l.verify(hosts, len(forecasts), step.madeAt); err != nil {
+		if err := l.verify(total, step.ending); err != nil {
 			return err
 		}
 	}
-	var scraped lineCounter
-	if err := l.time("A scrape of /metrics", func() error { return scraped.scrape(l.url + "/metrics") }); err != nil {
+	var lines, size int64
+	if err := l.time("A scrape of /metrics", func() error {
+		return l.scrape("", func(line []byte) { lines, size = lines+1, size+int64(len(line)+1) })
+	}); err != nil {
+		return err
+	}
+	if err := l.time("The first screen's request", func() error {
+		_, err := fleettest.Get[fleet.Overview](l.url + "/api/v1/hosts?limit=50&outline")
+		return err
+	}); err != nil {
 		return err
 	}
 	loads, err := firstScreens(ctx, l.url, min(hosts, 50))
@@ -99,29 +109,8 @@ func measure(ctx context.Context, binary string, hosts, queue int, spread time.D
 		return err
 	}
 	fmt.Printf("\nNothing was lost. The scrape had %s lines, %s before gzip.\nFirst screen in Chromium: %.0f ms in a new browser, and %.0f ms as the median of %d loads.\n",
-		humanize.Comma(scraped.lines), humanize.Bytes(scraped.bytes), loads[0], slices.Sorted(slices.Values(loads))[len(loads)/2], len(loads))
+		humanize.Comma(lines), humanize.Bytes(uint64(size)), loads[0], slices.Sorted(slices.Values(loads))[len(loads)/2], len(loads))
 	return nil
-}
-
-type lineCounter struct {
-	lines int64
-	bytes uint64
-}
-
-func (c *lineCounter) Write(p []byte) (int, error) {
-	c.lines += int64(bytes.Count(p, []byte("\n")))
-	c.bytes += uint64(len(p))
-	return len(p), nil
-}
-
-func (c *lineCounter) scrape(url string) error {
-	response, err := http.Get(url)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	_, err = io.Copy(c, response.Body)
-	return err
 }
 
 // firstScreens are the milliseconds from the start of a navigation to the frame

@@ -100,7 +100,7 @@ func embed(source *transport.Broker, listen string) (*broker.Broker, error) {
 // follow feeds a view from the broker and serves it, until ctx ends.
 func follow(ctx context.Context, source transport.Broker, server *web.Server, memory int64, journal *fleet.Journal, log *slog.Logger) error {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40) // nearly all of the heap is long-lived, and the default would double it
+		debug.SetGCPercent(25) // nearly all of the heap is long-lived, and the default would double it
 	}
 	view := fleet.NewView(memory, journal)
 	ctx, stop := context.WithCancel(ctx)
