@@ -74,7 +74,7 @@ func (a *Auto) issue(lane int, offsets *[numExperts]float64, next *view) calibra
 		a.panel.look(l.Steps, &v)
 	}
 	forecasts := a.predict(make([]float64, 0, room), offsets, l.Steps, &v)
-	guess := blend(forecasts, a.weigh(make([]float64, 0, room), lane), &v)
+	guess := new(chorus).blend(forecasts, a.weigh(make([]float64, 0, room), lane), &v)
 	slot, _ := l.Slot(a.cal.Count())
 	kept, blended := l.slot(slot)
 	for e, forecast := range forecasts {
@@ -92,7 +92,7 @@ func (a *Auto) Forecast(out []model.Quantiles) {
 	for i := range out {
 		at := a.spread.Locate(i + 1)
 		forecasts, roots := a.ask(&p, at)
-		guess := blend(forecasts, roots, &p.view)
+		guess := p.blend(forecasts, roots, &p.view)
 		bands.Around(at, &guess, &out[i])
 	}
 }

@@ -2,85 +2,15 @@ package auto
 
 import (
 	"math"
-	"slices"
 
 	"hostcast/model/calibrate"
 )
 
-// room is how many experts and guests there can be, so that buffers fit on the stack.
-const room = numExperts + MostGuests
-
-// poll is what the steps of one forecast share, and the answers for one of them.
-type poll struct {
-	offsets          [numExperts]float64
-	byLane           [numLanes][room]float64
-	view             view
-	forecasts, roots [room]float64
-}
-
-func (a *Auto) open(p *poll) {
-	p.offsets = a.panel.offsets()
-	for k := range p.byLane {
-		a.weigh(p.byLane[k][:0], k)
-	}
-}
-
-// ask returns each expert's forecast for a lead, and the root of its weight there.
-func (a *Auto) ask(p *poll, at calibrate.Position) (forecasts, roots []float64) {
-	a.panel.look(at.Lead, &p.view)
-	forecasts = a.predict(p.forecasts[:0], &p.offsets, at.Lead, &p.view)
-	near, far := &p.byLane[at.Near], &p.byLane[at.Near+1]
-	roots = p.roots[:len(forecasts)]
-	for e := range roots {
-		roots[e] = near[e] + at.Share*(far[e]-near[e])
-	}
-	return forecasts, roots
-}
-
-// weigh appends the square root of each expert's weight at a lane, with 1 for
-// the best. A lane with no record yet borrows the one before it.
-func (a *Auto) weigh(roots []float64, lane int) []float64 {
-	shifted := a.panel.survey.shifted(a.cal)
-	for e := range experts {
-		merit := experts[e].prior[lane]
-		if shifted && !experts[e].nimble() {
-			merit -= 30 // its record was earned at another level
-		}
-		roots = append(roots, merit)
-	}
-	for range a.guests {
-		roots = append(roots, 0)
-	}
-	record := &a.lanes[0]
-	for k := range a.lanes {
-		if a.lanes[k].scored > 2 {
-			record = &a.lanes[k]
-		}
-		record.charge(roots, &exponents[lane][k])
-	}
-	best := slices.Max(roots)
-	for e, merit := range roots {
-		roots[e] = math.Exp(max(merit-best, -100) / 2)
-	}
-	return roots
-}
-
-// predict appends each expert's forecast, which may be unknown, for the step in view.
-func (a *Auto) predict(forecasts []float64, offsets *[numExperts]float64, lead int, v *view) []float64 {
-	for e, offset := range offsets {
-		forecasts = append(forecasts, v.shapes[experts[e].shape]+offset)
-	}
-	if v.job {
-		for e := range experts {
-			if !experts[e].knowsTheTime() {
-				forecasts[e] = unknown
-			}
-		}
-	}
-	for i := range a.guests {
-		forecasts = append(forecasts, a.guests[i].at(lead))
-	}
-	return forecasts
+// chorus is the experts that take part in the blend for one step.
+type chorus struct {
+	voices         [room]struct{ forecast, root float64 }
+	n              int
+	mean, variance float64 // weighted
 }
 
 // blend returns a point between the weighted mean and the weighted median of the
@@ -89,48 +19,43 @@ func (a *Auto) predict(forecasts []float64, offsets *[numExperts]float64, lead i
 //
 // Its doubts are how far the experts dissent to each side, where the roots of
 // the weights let that minority be heard, and how far the best lags reach.
-func blend(forecasts, roots []float64, v *view) (g calibrate.Guess) {
+func (c *chorus) blend(forecasts, roots []float64, v *view) (g calibrate.Guess) {
 	const faint = 0.08 // a weight of 0.6% of the leader's is not worth the time
-	var buffer [room]voice
-	heard := listen(&buffer, forecasts, roots, faint)
-	if len(heard) < 3 {
-		heard = listen(&buffer, forecasts, roots, 0)
+	origin := v.shapes[weekMedian]
+	if c.listen(forecasts, roots, origin, faint); c.n < 3 {
+		c.listen(forecasts, roots, origin, 0)
 	}
-	origin := heard[0].forecast // so that squares keep their digits
-	var weights, sum, squares float64
-	for _, v := range heard {
-		weight, x := v.root*v.root, v.forecast-origin
-		weights, sum, squares = weights+weight, sum+weight*x, squares+weight*x*x
-	}
-	mean := sum / weights
-	near := 0.3*math.Sqrt(positive(squares/weights-mean*mean)) + tiny
-	mean += origin
-	var pulls, pull, voices, lean, dissent float64
-	for _, v := range heard {
-		x := v.forecast - mean
+	near := 0.3*math.Sqrt(positive(c.variance)) + tiny
+	var pulls, pull, heard, lean, dissent float64
+	for _, voice := range c.voices[:c.n] {
+		x := voice.forecast - c.mean
 		distance := math.Abs(x)
-		weight := v.root * v.root / (distance + near)
+		weight := voice.root * voice.root / (distance + near)
 		pulls, pull = pulls+weight, pull+weight*x
-		voices, lean, dissent = voices+v.root, lean+v.root*x, dissent+v.root*distance
+		heard, lean, dissent = heard+voice.root, lean+voice.root*x, dissent+voice.root*distance
 	}
-	g.Point = mean + pull/pulls
-	g.Doubts[calibrate.Below] = [2]float64{positive(dissent-lean) / (2 * voices), positive(g.Point - v.lagged[0])}
-	g.Doubts[calibrate.Above] = [2]float64{positive(dissent+lean) / (2 * voices), positive(v.lagged[1] - g.Point)}
+	g.Point = c.mean + pull/pulls
+	below, above := &g.Doubts[calibrate.Below], &g.Doubts[calibrate.Above]
+	below[0], below[1] = positive(dissent-lean)/(2*heard), positive(g.Point-v.lagged[0])
+	above[0], above[1] = positive(dissent+lean)/(2*heard), positive(v.lagged[1]-g.Point)
 	return g
 }
 
-type voice struct{ forecast, root float64 }
-
-// listen returns the known forecasts whose roots reach least.
-func listen(buffer *[room]voice, forecasts, roots []float64, least float64) []voice {
+// listen gathers the known forecasts whose roots reach least. It measures them
+// from an origin nearby, so that their squares keep their digits.
+func (c *chorus) listen(forecasts, roots []float64, origin, least float64) {
+	var weights, sum, squares float64
 	n := 0
 	for e, root := range roots {
-		if root >= least && known(forecasts[e]) {
-			buffer[n] = voice{forecasts[e], root}
+		if forecast := forecasts[e]; root >= least && known(forecast) {
+			c.voices[n].forecast, c.voices[n].root = forecast, root
 			n++
+			weight, x := root*root, forecast-origin
+			weights, sum, squares = weights+weight, sum+weight*x, squares+weight*x*x
 		}
 	}
-	return buffer[:n]
+	mean := sum / weights
+	c.n, c.mean, c.variance = n, origin+mean, squares/weights-mean*mean
 }
 
 // positive is v, or 0 if v is negative or unknown.
