@@ -36,6 +36,7 @@ type agent struct {
 	mu        sync.Mutex // for what follows, which local commands also use
 	vault     *vault
 	engine    *engine.Engine
+	loadedFor time.Time // the time that the engine was last read from the store for
 	savedAt   time.Time
 	retained  []string // as loaded; the publisher knows better
 	events    [][]byte // waiting for the next commit

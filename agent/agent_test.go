@@ -153,6 +153,19 @@ func TestClockJumps(t *testing.T) {
 	}
 }
 
+func TestAStartAfterALongStopReadsTheHistoryOnce(t *testing.T) {
+	r := newRig(t, testConfig(t, time.Hour), daysAgo(2))
+	r.run(3 * time.Hour)
+	r.crash()
+	r.now = time.Now().Truncate(time.Hour)
+	r.boot(r.config)
+	restored := r.engine
+	r.tick(t.Context(), r.now)
+	if r.engine != restored || !restored.Now().Equal(r.now) {
+		t.Error("the first sample didn't go to the engine that the start had restored")
+	}
+}
+
 func TestASuspendIsAGap(t *testing.T) {
 	r := newRig(t, testConfig(t, time.Hour), daysAgo(10))
 	r.run(4 * day)

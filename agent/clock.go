@@ -26,7 +26,8 @@ func (a *agent) followClock(at time.Time) bool {
 	}
 	last := a.engine.Now()
 	steps := at.Sub(last) / a.config.Step()
-	if !last.IsZero() && (steps <= jumpBack || steps >= jumpAhead) && !a.vault.lent() {
+	fresh := at.Sub(a.loadedFor).Abs() < a.config.Step() // as at a start after a long stop
+	if !last.IsZero() && (steps <= jumpBack || steps >= jumpAhead && !fresh) && !a.vault.lent() {
 		a.log.Info("time has jumped", "from", last, "to", at)
 		if err := a.reload(at.Add(-time.Second)); err != nil {
 			a.log.Error("can't read the history", "error", err)
@@ -45,7 +46,7 @@ func (a *agent) reload(now time.Time) error {
 	if a.engine != nil {
 		a.announce(restored.Succeed(a.engine))
 	}
-	a.engine, a.savedAt, a.retained = restored, s.at, s.retained
+	a.engine, a.loadedFor, a.savedAt, a.retained = restored, now, s.at, s.retained
 	if len(relearnt) > 0 {
 		a.log.Info("relearnt from the history", "series", len(relearnt))
 		a.savedAt = time.Time{}
