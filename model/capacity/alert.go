@@ -86,7 +86,7 @@ func (t *Tracker) judge(e estimate) {
 		e = t.after(0, 0, 0, 0)
 	case a.State.Raised() && !called.Raised() && t.estimate.Surge:
 		e = t.resumed(t.estimate.Rate)
-	case a.State.Raised() && !called.Raised():
+	case a.State.Raised() && !e.dated():
 		e = t.estimate
 		e.Latest = never
 	}

@@ -1,10 +1,10 @@
 // Package capacity says when a disk or a memory will be full, and whether that
 // is worth an alert.
 //
-// A date comes from the trend of the daily peaks (growth.go, trend.go), placed within the
-// daily or weekly cycle (cycle.go), or from a climb of the last minutes or
-// hours that shows no sign of ending (surge.go). Neither counts while it only
-// repeats earlier climbs that came to nothing (routine.go).
+// A date comes from the trend of the daily peaks (growth.go, trend.go), placed
+// within the daily or weekly cycle (cycle.go), or from a climb of the last
+// minutes or hours that shows no sign of ending (surge.go). Neither counts while
+// it only repeats earlier climbs that came to nothing (routine.go).
 //
 // Inside the package, times are seconds at the clock's Pace and amounts are in
 // the unit that Observe is given.

@@ -78,7 +78,8 @@ func (t *Tracker) undercurrent() float64 {
 
 // resumed is the date of a surge that was believed, were it to go on from here.
 func (t *Tracker) resumed(rate float64) estimate {
-	wait := timeToUse(t.now.free(), rate)
+	// A raised alert keeps a date, even just after a large cleanup.
+	wait := min(timeToUse(t.now.free(), rate), year*t.speed())
 	e := t.after(wait, wait/1.5, never, rate)
 	e.Surge = true
 	return e

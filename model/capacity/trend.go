@@ -70,6 +70,9 @@ func (t *Tracker) stalled() bool {
 	headway := g.Rate*day/4 + t.noise()
 	deletion := t.trend.Swing + 4*headway
 	mark, pause, longest := math.Inf(-1), 0, 0
+	if t.policy.Memory {
+		longest = h.buckets(day / 2) // a quiet half day hides a leak
+	}
 	for age := min(h.buckets(g.Span), h.span()); age >= 0; age-- {
 		if high := h.high(age); high > mark+headway+g.Rate*h.seconds(pause)/8 || high < mark-deletion {
 			mark, pause, longest = high, 0, max(longest, pause+1)
