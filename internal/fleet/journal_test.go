@@ -22,6 +22,8 @@ func TestTheJournalIsReadableAtAnySize(t *testing.T) {
 		expect := func(lines int, parts ...string) {
 			t.Helper()
 			synctest.Wait()
+			journal.mu.Lock()
+			defer journal.mu.Unlock()
 			text := out.String()
 			out.Reset()
 			if got := strings.Count(text, "\n"); got != lines || strings.Contains(text, "\x1b") {

@@ -100,7 +100,7 @@ func TestTheOverviewFollowsTheFleetAndTheKeyboard(t *testing.T) {
 
 	v.feed.Forecast(fleettest.Filling("web-65", "disk:~var", now, transport.AlertCritical, 3*time.Hour))
 	v.feed.Status("web-66", false)
-	v.sees("h1", "2 of 70 hosts need attention")
+	v.until(`$("h1").textContent === "2 of 70 hosts need attention"`)
 	tokyo := now.Add(3 * time.Hour).In(time.FixedZone("", 9*3600)).Format("Mon 15:04")
 	v.sees("tbody tr", "web-65", "critical", "Disk /var full in 3 h", tokyo)
 	v.until(`document.activeElement === kept && Math.abs(kept.getBoundingClientRect().top - top28) < 2`)
@@ -112,6 +112,12 @@ func TestTheOverviewFollowsTheFleetAndTheKeyboard(t *testing.T) {
 	v.feed.Forecast(fleettest.Filling("web-28", "mem", now, transport.AlertFull, 0))
 	v.sees("tbody tr", "Memory is full")
 	v.until(`document.activeElement.textContent === "web-28"`)
+
+	// A page that was updated says what a new one says, but for the time that passes.
+	const text = `$("main").textContent.replace(/just now|\d+ \w+ ago/g, "")`
+	v.until(`sessionStorage.updated = ` + text)
+	v.do(chromedp.Reload())
+	v.until(`sessionStorage.updated === ` + text)
 
 	v.until(`$("#more").click() ?? true`)
 	v.until(`$("tbody").rows.length === 70`)
@@ -133,6 +139,7 @@ func TestTheOverviewFollowsTheFleetAndTheKeyboard(t *testing.T) {
 	v.sees("#notices", "Not connected to tcp://127.0.0.1:1883", "it refused")
 	v.sees("tbody", "web-65")
 	v.stop()
+	v.until(`$("#link").textContent === "No answer"`)
 	v.sees("#notices", "Can't get news from hostcast-fleet")
 	v.sees("tbody", "web-65")
 }
@@ -171,7 +178,7 @@ func TestAHostsPageChartsEverySeriesAndKeepsNamesText(t *testing.T) {
 	cpu.Current, cpu.Curve.P50[0] = new(12.3), 45.6
 	v.press("j" + kb.ArrowRight)
 	v.feed.Forecast(cpu)
-	v.sees("[data-key=cpu] .current", "12.3%")
+	v.until(`$("[data-key=cpu] .current").textContent === "12.3%"`)
 	v.sees("[data-key=cpu] .readout", "Median45.6%")
 	v.until(`document.activeElement.dataset.series === "cpu"`)
 

@@ -56,7 +56,10 @@ function patchChildren(parent, model) {
 /** @param {Node | undefined} old @param {Node} model @returns {Node} */
 function patchNode(old, model) {
   if (!old || old.isEqualNode(model)) return old ?? model;
-  if (!(old instanceof Element)) return model;
+  if (old instanceof Text) {
+    old.data = model.data;
+    return old;
+  }
   for (const name of old.getAttributeNames()) {
     if (!model.hasAttribute(name)) old.removeAttribute(name);
   }
