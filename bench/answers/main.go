@@ -1,7 +1,7 @@
-// Command answercheck measures peaks, quiet windows, surprises and the track
+// Command answers measures peaks, quiet windows, surprises and the track
 // record on real traces, and prints the tables of docs/answers.md.
 //
-//	go run ./internal/answercheck FOLDER...
+//	go run ./bench/answers FOLDER...
 //
 // It reads every CSV file under the folders: one host each, a column a metric.
 package main
@@ -18,7 +18,7 @@ import (
 
 func main() {
 	if err := run(os.Args[1:], os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "answercheck:", err)
+		fmt.Fprintln(os.Stderr, "answers:", err)
 		os.Exit(1)
 	}
 }
