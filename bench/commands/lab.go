@@ -38,8 +38,8 @@ func (l lab) timeCommands() (costs map[string]cost, err error) {
 		{importing, l.once, []string{"import", l.file}}, // a second would add nothing
 		{export, l.typical, []string{"export"}},
 		{statusStopped, l.typical, []string{"status"}},
-		{statusRunning, l.besideDaemon, []string{"status"}},
 		{reset, l.once, []string{"reset", "cpu"}},
+		{statusRunning, l.besideDaemon, []string{"status"}},
 	} {
 		if costs[m.name], err = m.time(m.args...); err != nil {
 			return nil, err

@@ -63,6 +63,7 @@ func (b *backtester) run(ctx context.Context, con console, path string) error {
 	if err := b.checkOutputs(path); err != nil {
 		return err
 	}
+	b.source.file.alwaysAverage = b.from != "" || b.alerts != "" // or later rows could change an earlier answer
 	subject, err := b.source.open(ctx, con, path)
 	if err != nil {
 		return err

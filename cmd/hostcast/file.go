@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"hostcast/agent"
 	"hostcast/internal/display"
 	"hostcast/internal/trace"
 	"hostcast/store"
@@ -23,6 +24,8 @@ type fileFlags struct {
 	options trace.Options
 	rules   []string
 	step    time.Duration
+	// alwaysAverage keeps the length of the file from having a say in its step.
+	alwaysAverage bool
 }
 
 func (f *fileFlags) define(flags *pflag.FlagSet) {
@@ -40,10 +43,26 @@ var fileOnly = []string{"map", "step", "zone", "dates", "decimal", "by"}
 
 // grid returns the grid for a column. An export keeps the one that its host had.
 func (f *fileFlags) grid(file *trace.File, c *trace.Column) (trace.Grid, error) {
-	if file.IsExport() {
+	switch {
+	case file.IsExport():
 		return c.RowGrid(f.step)
+	case f.alwaysAverage:
+		return c.Grid(f.step, trace.DefaultStep)
 	}
 	return c.Grid(f.step, c.Finest())
+}
+
+// noteFiner tells of detail that is lost because a file's rows began further apart.
+func (f *fileFlags) noteFiner(con console, path string, c *trace.Column, grid trace.Grid) {
+	last := c.LastStep()
+	if better := max(last, trace.DefaultStep); f.step == 0 && last > 0 && 2*better <= grid.Step {
+		con.note(path, fmt.Sprintf("%s is averaged to %s, the step that it begins with; --step %s keeps the detail of its later rows",
+			display.Series(c.Name), display.Span(grid.Step), agent.Duration{Duration: better}))
+	}
+}
+
+func (con console) note(path, text string) {
+	fmt.Fprintf(con.err, "hostcast: note: %s: %s\n", fileName(path), display.Text(text))
 }
 
 // read reads a file, or standard input for "-".
@@ -64,7 +83,7 @@ func (f *fileFlags) read(ctx context.Context, con console, path string) (*trace.
 		}
 	}
 	for _, note := range file.Notes {
-		fmt.Fprintf(con.err, "hostcast: note: %s: %s\n", fileName(path), display.Text(note))
+		con.note(path, note)
 	}
 	return file, nil
 }

@@ -93,7 +93,7 @@ func (i *importer) prepare(page *page, file *trace.File, maxSeries int) ([]metri
 	case err != nil:
 		return nil, err
 	case len(mappings) == 0:
-		return nil, fmt.Errorf("none of its columns is known to be a host's series; say what one is, as in --map \"%s=cpu\"", file.Columns[0].Name)
+		return nil, fmt.Errorf("none of its columns is known to be a host's series; say which is what, as in --map COLUMN=cpu or --map COLUMN=/var; its columns are %s", file.List())
 	case len(mappings) > 10*maxSeries:
 		return nil, fmt.Errorf("it has %d series, and this host keeps %d at a time; export fewer", len(mappings), maxSeries)
 	}

@@ -37,7 +37,7 @@ type sourceFlags struct {
 
 func (s *sourceFlags) define(flags *pflag.FlagSet) {
 	s.flags, s.alerts = flags, agent.Defaults().Alerts
-	flags.StringVar(&s.column, "column", "", "`name` of the series, such as mem or /var (default cpu, or the only one)")
+	flags.StringVar(&s.column, "column", "", "`name` of the series, such as mem or /var (default cpu, value, or the only one)")
 	flags.StringVar((*string)(&s.research.Size), "size", "", "a research model's `size`: edge (the default) or paper")
 	flags.BoolVar(&s.research.Blend, "blend", false, "add a research model to auto's experts instead of running it alone")
 	flags.Uint64Var(&s.research.Seed, "seed", 0, "a research model's random `seed`")
@@ -78,7 +78,7 @@ func (s *sourceFlags) open(ctx context.Context, con console, path string) (backt
 	if err != nil {
 		return backtest.Subject{}, err
 	}
-	subject, err := s.openFile(file, config)
+	subject, err := s.openFile(con, path, file, config)
 	if err != nil {
 		return subject, fileError(path, err)
 	}
@@ -109,7 +109,7 @@ func (s *sourceFlags) openHost() (backtest.Subject, error) {
 
 var errNoSamples = errors.New(`nothing has been sampled yet; start "hostcast run", or import a history`)
 
-func (s *sourceFlags) openFile(file *trace.File, config agent.Config) (backtest.Subject, error) {
+func (s *sourceFlags) openFile(con console, path string, file *trace.File, config agent.Config) (backtest.Subject, error) {
 	column, columns, err := s.choose(file)
 	if err != nil {
 		return backtest.Subject{}, err
@@ -118,12 +118,13 @@ func (s *sourceFlags) openFile(file *trace.File, config agent.Config) (backtest.
 	if err != nil {
 		return backtest.Subject{}, err
 	}
+	s.file.noteFiner(con, path, column, grid)
 	options := config.EngineOptions()
 	options.Clock = model.Clock{Step: grid.Step, Zone: cmp.Or(s.file.options.Zone, time.UTC)}
 	if !file.IsExport() {
 		spec := fileSpec(column, config)
 		options.MaxSeries, options.ForgetAfter, options.Spec = 0, 0, func(string) engine.Spec { return spec }
-		columns = nearest(columns, column)
+		columns = trace.Kin(columns, column, maxColumns)
 	}
 	return s.subject(column, columns, grid, options)
 }
@@ -155,14 +156,6 @@ func (s *sourceFlags) choose(file *trace.File) (chosen *trace.Column, among []*t
 	return mapped.Column(name), mapped.Columns, err
 }
 
-// nearest keeps the columns around c in order of name, where its kin are. The
-// choice rests on no value, so it knows nothing of the future.
-func nearest(columns []*trace.Column, c *trace.Column) []*trace.Column {
-	sorted := slices.SortedFunc(slices.Values(columns), func(a, b *trace.Column) int { return strings.Compare(a.Name, b.Name) })
-	from := max(0, min(slices.Index(sorted, c)-maxColumns/2, len(sorted)-maxColumns))
-	return sorted[from:min(from+maxColumns, len(sorted))]
-}
-
 // fileSpec takes a host's name for what it says, unless the values cannot be
 // that: a "mem" that starts at 4e9 is no percentage.
 func fileSpec(c *trace.Column, config agent.Config) engine.Spec {
@@ -180,6 +173,7 @@ func (s *sourceFlags) subject(column *trace.Column, columns []*trace.Column, gri
 	if err != nil {
 		return backtest.Subject{}, err
 	}
+	t.PaceBy(column)
 	subject := backtest.Subject{Series: column.Name, Trace: t, Options: options}
 	subject.First, subject.Last = grid.Span(column)
 	subject.Options.Spec = func(name string) engine.Spec {

@@ -49,6 +49,7 @@ func subjectOf(t *testing.T, rows int, row func(i int) (time.Time, float64)) Sub
 	if s.Trace, err = grid.Resample(file.Columns); err != nil {
 		t.Fatal(err)
 	}
+	s.Trace.PaceBy(file.Columns[0])
 	s.First, s.Last = grid.Span(file.Columns[0])
 	return s
 }

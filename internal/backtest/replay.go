@@ -17,8 +17,8 @@ import (
 type Subject struct {
 	Host        string // empty for a file
 	Series      string
-	Trace       *trace.Trace
-	First, Last time.Time // the steps of the series' first and last value
+	Trace       *trace.Trace // paced by the series
+	First, Last time.Time    // the steps of the series' first and last value
 	Options     engine.Options
 }
 
@@ -76,7 +76,7 @@ func (s Subject) Replay(ctx context.Context, job Job) (Result, error) {
 		}
 		r.Engine.Train()
 		r.Engine.Observe(sample)
-		r.noteAlert()
+		r.noteAlert(known)
 		if job.Progress != nil && end.After(start) {
 			job.Progress(float64(sample.Time.Unix()-start.Unix()) / float64(end.Unix()-start.Unix()))
 		}
@@ -113,9 +113,9 @@ func (r *replay) forecast(origin time.Time) {
 	r.Forecasts = append(r.Forecasts, Forecast{origin, now, now.Add(time.Duration(passed+1) * step), steps[passed:]})
 }
 
-func (r *replay) noteAlert() {
+func (r *replay) noteAlert(at time.Time) {
 	outlook, fills := r.Engine.Capacity(r.Series)
 	if fills && (len(r.Alerts) == 0 || r.Alerts[len(r.Alerts)-1].Outlook.State != outlook.State) {
-		r.Alerts = append(r.Alerts, Alert{r.Engine.Now(), outlook})
+		r.Alerts = append(r.Alerts, Alert{at, outlook})
 	}
 }

@@ -36,7 +36,7 @@ func (c *Column) Range() (low, high float64) {
 
 // First returns the oldest value.
 func (c *Column) First() float64 {
-	return c.values[slices.IndexFunc(c.values, func(v float64) bool { return !math.IsNaN(v) })]
+	return c.values[slices.IndexFunc(c.values, isValue)]
 }
 
 // nameApart numbers any series that the file gives one name.
@@ -110,8 +110,8 @@ func SeriesName(text string) string {
 	return metric.Name(family, subject)
 }
 
-// Choose returns the name that Match finds or, if none is wanted, cpu or the
-// only one there is.
+// Choose returns the name that Match finds or, if none is wanted, the only one
+// there is, or cpu, or value.
 func Choose(names []string, wanted string) (string, error) {
 	if wanted != "" {
 		return Match(names, wanted)
@@ -119,17 +119,22 @@ func Choose(names []string, wanted string) (string, error) {
 	if len(names) == 1 {
 		return names[0], nil
 	}
-	if slices.ContainsFunc(names, equalFold(metric.CPU)) {
-		return Match(names, metric.CPU)
+	for _, usual := range []string{metric.CPU, "value"} {
+		if slices.ContainsFunc(names, equalFold(usual)) {
+			return Match(names, usual)
+		}
 	}
 	return "", fmt.Errorf("there are several series; choose one with --column: %s", list(names))
 }
 
-// Choose is like the function, but says so if the wanted column holds text.
+// Choose is like the function, but says so if the wanted column holds text or nothing.
 func (f *File) Choose(wanted string) (string, error) {
 	if name := cmp.Or(wanted, metric.CPU); !slices.ContainsFunc(f.Names(), equalFold(name)) {
 		if err := f.textError(name); err != nil {
 			return "", err
+		}
+		if slices.ContainsFunc(f.empty, equalFold(name)) {
+			return "", fmt.Errorf("%q has no values; choose another series with --column: %s", name, list(f.Names()))
 		}
 	}
 	return Choose(f.Names(), wanted)
@@ -141,6 +146,9 @@ func (f *File) textError(name string) error {
 	}
 	return nil
 }
+
+// List names the columns in a message.
+func (f *File) List() string { return list(f.Names()) }
 
 // list quotes as many names as a message can carry.
 func list(names []string) string {

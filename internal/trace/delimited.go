@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -31,14 +32,18 @@ func (b *builder) readDelimited(text io.Reader, head []byte) error {
 	if err := body.begin(start.body); err != nil {
 		return err
 	}
-	for rows := newRowReader(lineEnds(text), start.separator); ; {
+	seen := &tally{Reader: lineEnds(text)}
+	for rows, width := newRowReader(seen, start.separator), 0; ; {
 		r, err := rows.next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		}
-		if err == nil && r.line >= start.body[0].line {
-			err = body.add(r)
-		} else if err == nil && r.line > headerLine {
+		case err != nil:
+		case len(r.cells) < width && seen.breaksOffAt(rows.csv.InputOffset()) && body.hasTime(r):
+			b.notes = append(b.notes, fmt.Sprintf("line %d, the last, is cut off and was left out", r.line))
+		case r.line >= start.body[0].line:
+			err, width = body.add(r), len(r.cells)
+		case r.line > headerLine:
 			err = body.badTime(r)
 		}
 		if err != nil {
@@ -46,6 +51,25 @@ func (b *builder) readDelimited(text io.Reader, head []byte) error {
 		}
 	}
 }
+
+// tally remembers how far a text has been read.
+type tally struct {
+	io.Reader
+	size int64
+	last byte
+}
+
+func (t *tally) Read(p []byte) (int, error) {
+	n, err := t.Reader.Read(p)
+	if n > 0 {
+		t.size, t.last = t.size+int64(n), p[n-1]
+	}
+	return n, err
+}
+
+// breaksOffAt reports whether the row that ends at offset has no line end, as
+// when a log is copied while it is written.
+func (t *tally) breaksOffAt(offset int64) bool { return offset == t.size && t.last != '\n' }
 
 // body takes the rows from the first of data on.
 type body struct {
@@ -102,6 +126,10 @@ func (b *body) add(r row) error {
 	return b.addRow(t, at, when, func(i int) string { return r.at(s.values[i]) })
 }
 
+func (b *body) hasTime(r row) bool {
+	return b.schema != nil && b.times.recognises(b.schema.timeText(r))
+}
+
 // isSadfAside matches a restart, a comment, and the rows of interrupts, whose
 // header stands for any number of columns.
 func (b *body) isSadfAside(r row) bool {
@@ -147,7 +175,12 @@ func (b *body) tableFor(r row) (*table, error) {
 	s := b.schema
 	var id string
 	for _, i := range s.keys {
-		id += r.at(i) + "\n"
+		text := r.at(i)
+		// "CPU" is a slip for "cpu", but /Data and /data are two mounts.
+		if !strings.ContainsAny(text, "/:") && !slices.ContainsFunc(b.opts.By, equalFold(s.names[i])) {
+			text = strings.ToLower(text)
+		}
+		id += text + "\n"
 	}
 	if t := s.tables[id]; t != nil {
 		return t, nil

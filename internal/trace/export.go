@@ -81,11 +81,11 @@ func Export(w io.Writer, samples []metric.Sample) error {
 // and one at least is a name that nothing else would use.
 func (f *File) IsExport() bool {
 	var telling bool
-	for _, c := range f.Columns {
-		if _, ours := metric.KindOf(strings.TrimSuffix(c.Name, totalSuffix)); !ours {
+	for _, name := range append(f.Names(), f.empty...) {
+		if _, ours := metric.KindOf(strings.TrimSuffix(name, totalSuffix)); !ours {
 			return false
 		}
-		telling = telling || strings.HasSuffix(c.Name, totalSuffix)
+		telling = telling || strings.HasSuffix(name, totalSuffix)
 	}
 	return telling
 }

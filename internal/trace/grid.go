@@ -2,14 +2,11 @@ package trace
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"hostcast/internal/display"
-	"hostcast/internal/metric"
 	"hostcast/model"
 )
 
@@ -70,6 +67,13 @@ func (c *Column) grid(step, finest time.Duration, round func(int64) int64, count
 	return Grid{Step: step, anchor: own.anchor}, nil
 }
 
+// LastStep is the step of the column's newest rows, which have no say in its grid.
+func (c *Column) LastStep() time.Duration {
+	from := max(0, len(c.times)-rhythmRows)
+	grid, _ := (&Column{times: c.times[from:], values: c.values[from:]}).Grid(0, 0)
+	return grid.Step
+}
+
 // Finest is DefaultStep, or 0 for a column too short to be averaged to that.
 func (c *Column) Finest() time.Duration {
 	if c.times[len(c.times)-1]-c.times[0] < int64(shortestAveraged/time.Second) {
@@ -80,7 +84,10 @@ func (c *Column) Finest() time.Duration {
 
 // ownGrid finds the step and phase behind times that may jitter and have gaps.
 func ownGrid(times []int64, round func(int64) int64) Grid {
-	if len(times) < 2 {
+	switch len(times) {
+	case 0:
+		return Grid{}
+	case 1:
 		return Grid{anchor: times[0]}
 	}
 	intervals := make([]int64, len(times)-1)
@@ -126,84 +133,8 @@ func (g Grid) index(unix int64) int64 {
 	return shifted / step
 }
 
-// Trace is columns on one grid, from the first step with a value to the last.
-type Trace struct {
-	Grid
-	first, steps int64
-	columns      []*Column // sorted by name
-}
-
-// Resample puts columns on the grid. It copies no values.
-func (g Grid) Resample(columns []*Column) (*Trace, error) {
-	first, last := int64(math.MaxInt64), int64(math.MinInt64)
-	for _, c := range columns {
-		from, to := c.span()
-		first, last = min(first, g.index(from)), max(last, g.index(to))
-	}
-	t := &Trace{Grid: g, first: first, steps: last - first + 1}
-	if t.steps > maxSteps {
-		return nil, fmt.Errorf("from %s to %s it has %d steps of %s, and the limit is %d; cut it, or give a longer --step",
-			t.Start().Format(time.DateOnly), t.End().Format(time.DateOnly), t.steps, display.Span(g.Step), maxSteps)
-	}
-	t.columns = slices.SortedFunc(slices.Values(columns), func(a, b *Column) int { return strings.Compare(a.Name, b.Name) })
-	return t, nil
-}
-
-// span returns the times of the first and last value.
-func (c *Column) span() (from, to int64) {
-	first, last := 0, len(c.values)-1
-	for math.IsNaN(c.values[first]) {
-		first++
-	}
-	for math.IsNaN(c.values[last]) {
-		last--
-	}
-	return c.times[first], c.times[last]
-}
-
-// Span returns the times of the first and last step at which c has a value.
-func (g Grid) Span(c *Column) (from, to time.Time) {
-	first, last := c.span()
-	return g.time(g.index(first)), g.time(g.index(last))
-}
-
 func (g Grid) time(index int64) time.Time {
 	return time.Unix(g.anchor+index*int64(g.Step/time.Second), 0).UTC()
-}
-
-// Start is the time of the first step.
-func (t *Trace) Start() time.Time { return t.time(t.first) }
-
-// End is the time of the last step.
-func (t *Trace) End() time.Time { return t.time(t.first + t.steps - 1) }
-
-// Samples yields every step, gaps too, with the time at which all of it was
-// known: its own, or that of a row that came a little late. The next step
-// reuses the readings.
-func (t *Trace) Samples() iter.Seq2[metric.Sample, time.Time] {
-	return func(yield func(metric.Sample, time.Time) bool) {
-		values, totals := make([]cursor, len(t.columns)), make([]cursor, len(t.columns))
-		var readings []metric.Reading
-		for index := t.first; index < t.first+t.steps; index++ {
-			at := t.time(index)
-			known, until := at.Unix(), t.lastSecond(index)
-			readings = readings[:0]
-			for i, c := range t.columns {
-				value, ok := values[i].mean(c, until, &known)
-				if !ok {
-					continue
-				}
-				reading := metric.Reading{Name: c.Name, Value: value}
-				if c.total != nil {
-					reading.Total, _ = totals[i].mean(c.total, until, &known)
-				}
-				readings = append(readings, reading)
-			}
-			if !yield(metric.Sample{Time: at, Step: t.Step, Readings: readings}, time.Unix(known, 0).UTC()) {
-				return
-			}
-		}
-	}
 }
 
 // lastSecond is the latest time that belongs to a step.
@@ -214,37 +145,17 @@ func (g Grid) lastSecond(index int64) int64 {
 	return g.time(index+1).Unix() - int64(g.Step/time.Second)/2 - 1
 }
 
-// cursor is the next row of a column.
-type cursor int
-
-// mean averages the rows up to a time, and moves known on to the last of them.
-func (row *cursor) mean(c *Column, until int64, known *int64) (mean float64, ok bool) {
-	for n := 1.0; int(*row) < len(c.times) && c.times[*row] <= until; *row++ {
-		if v := c.values[*row]; !math.IsNaN(v) {
-			mean += (v - mean) / n // exact when rows are repeated
-			n++
-			*known, ok = max(*known, c.times[*row]), true
-		}
-	}
-	return mean, ok
+// Span returns the times of the first and last step at which c has a value.
+func (g Grid) Span(c *Column) (from, to time.Time) {
+	first, last := c.span()
+	return g.time(g.index(first)), g.time(g.index(last))
 }
 
-// EmptyAt returns a gap at the last step that is not after t.
-func (g Grid) EmptyAt(t time.Time) metric.Sample {
-	at := g.time(g.index(t.Unix()))
-	if at.After(t) {
-		at = at.Add(-g.Step)
+// span returns the times of the first and last value.
+func (c *Column) span() (from, to int64) {
+	last := len(c.values) - 1
+	for math.IsNaN(c.values[last]) {
+		last--
 	}
-	return metric.Sample{Time: at, Step: g.Step}
-}
-
-// KnownAt is the time that Samples yields with a step.
-func (t *Trace) KnownAt(step time.Time) time.Time {
-	known, until := step.Unix(), t.lastSecond(t.index(step.Unix()))
-	for _, c := range t.columns {
-		if after, _ := slices.BinarySearch(c.times, until+1); after > 0 {
-			known = max(known, c.times[after-1])
-		}
-	}
-	return time.Unix(known, 0).UTC()
+	return c.times[slices.IndexFunc(c.values, isValue)], c.times[last]
 }

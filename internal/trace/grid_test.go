@@ -39,6 +39,7 @@ func samplesOf(t *testing.T, c *Column, step time.Duration) (samples []metric.Sa
 	if err != nil {
 		t.Fatal(err)
 	}
+	trace.PaceBy(c)
 	for sample, at := range trace.Samples() {
 		sample.Readings = slices.Clone(sample.Readings)
 		samples, known = append(samples, sample), append(known, at)
@@ -58,6 +59,7 @@ func TestGrids(t *testing.T) {
 		"mostly gaps":         {column: columnAt(0, 300, 900, 1500, 2100), want: "0=0 300=1 600= 900=2"},
 		"repeated time":       {column: columnAt(0, 0, 300, 600), want: "0=0.5 300=2 600=3"},
 		"an odd first row":    {column: columnAt(-170, 0, 300, 600, 900), want: "-300=0 0=1 300=2 600=3"},
+		"a row too many":      {column: columnAt(0, 300, 360, 602, 900, 1200), want: "0=0 300=1 600=2.5 900=4"},
 		"finer":               {column: columnAt(every(60, 130)...), want: "0=0 300=3 600=8 900=13"},
 		"finer, but short":    {column: columnAt(every(2, 30)...), want: "0=0 2=1 4=2 6=3"},
 		"kept fine by flag":   {column: columnAt(every(60, 130)...), step: time.Minute, want: "0=0 60=1 120=2 180=3"},

@@ -244,7 +244,7 @@ func (c *Column) beside(other *Column, row int) float64 {
 // Vet refuses values that the series cannot have on a host, and trims those
 // that only rounding has pushed past a bound.
 func (m Mapping) Vet() error {
-	const slack = 1 // of a percentage
+	const slack = 1 // of a percentage; -1 itself is how many tools write a failed reading
 	low, high := 0.0, math.Inf(1)
 	if m.Unit == metric.Percent {
 		high = 100
@@ -252,7 +252,7 @@ func (m Mapping) Vet() error {
 	source, series := m.Sources[0].Name, display.Series(m.Name)
 	_, highest := m.Range()
 	for i, v := range m.values {
-		if v > high+slack || v < low && (m.Unit != metric.Percent || v < low-slack) {
+		if v > high+slack || v < low && (m.Unit != metric.Percent || v <= low-slack) {
 			return fmt.Errorf("%s would be %s at %s, which it cannot be; convert it with --map \"%s=%s*FACTOR\", or leave it out with --map \"%[4]s=\"",
 				series, display.Value(v, m.Unit), time.Unix(m.times[i], 0).UTC().Format(time.RFC3339), source, series)
 		}

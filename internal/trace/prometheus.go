@@ -34,7 +34,9 @@ func (b *builder) readPrometheus(text io.Reader) error {
 	case answer.Error != "":
 		return fmt.Errorf("it holds only Prometheus's error %q", answer.Error)
 	case answer.Data.ResultType != "matrix":
-		return errors.New("it is JSON, but no range of values; save the answer to Prometheus's /api/v1/query_range")
+		return errors.New("it is JSON, but no range of values; save the answer to Prometheus's /api/v1/query_range, or convert it to CSV")
+	case len(answer.Data.Result) == 0:
+		return errors.New("the query matched no series; check its labels, and its start and end")
 	case decoder.More():
 		return errors.New("it holds more than one JSON document; give one answer at a time")
 	}

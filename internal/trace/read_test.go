@@ -78,6 +78,11 @@ func TestLayoutsGiveTheCleanFilesResult(t *testing.T) {
 		"missing values":      "timestamp,cpu,mem\n2024-03-14T09:55:00Z,null,\nA,1.5,2000\nB,2.5,3000\n2024-03-14T10:10:00Z,#N/A,NaN\n",
 		"date and clock":      "date,time,cpu,mem\n2024-03-14,10:00,1.5,2000\n2024-03-14,10:05,2.5,3000\n",
 		"one name over both":  "timestamp cpu mem\n2024-03-14 11:00:00 +0100 1.5 2000\n2024-03-14 11:05:00 +0100 2.5 3000\n",
+		"cut off":             clean + "2024-03-14T10:10:00Z,2",
+		"date command":        "time cpu mem\nThu Mar 14 10:00:00 UTC 2024 1.5 2000\nThu Mar 14 10:05:00 UTC 2024 2.5 3000\n",
+		"date, 12 hours":      "time cpu mem\nThu Mar 14 10:00:00 am UTC 2024 1.5 2000\nThu Mar 14 10:05:00 am UTC 2024 2.5 3000\n",
+		"date, day first":     "time cpu mem\nThu 14 Mar 2024 10:00:00 UTC 1.5 2000\nThu 14 Mar 2024 10:05:00 UTC 2.5 3000\n",
+		"a label's case":      "Series;Time;Value\ncpu;A;1.5\nCPU;B;2.5\nmem;A;2000\nMem;B;3000\n",
 		"spreadsheet days":    "time,cpu,mem\n45365.416666667,1.5,2000\n45365.420138889,2.5,3000\n",
 		"long":                "Series;Time;Value\ncpu;A;1.5\ncpu;B;2.5\nmem;A;2000\nmem;B;3000\n",
 		"long, odd label":     "timestamp,what,value\nA,cpu,1.5\nA,mem,2000\nB,cpu,2.5\nB,mem,3000\n",
@@ -114,6 +119,9 @@ func TestFilesWithSomethingOfTheirOwn(t *testing.T) {
 		"numbered items":      {text: "itemid,clock,value\n7,1710410400,1\n8,1710410400,2\n", want: "7: 03-14T10:00=1; 8: 03-14T10:00=2"},
 		"by":                  {text: "time,core,load\n1710410400,0,1\n1710410400,1,2\n", opts: Options{By: []string{"Core"}}, want: "0 load: 03-14T10:00=1; 1 load: 03-14T10:00=2"},
 		"top's idle is no id": {text: "time,cpu_id,top_process\n1710410400,90,a\n1710410700,80,b\n", want: "cpu_id: 03-14T10:00=90 03-14T10:05=80"},
+		"mounts keep case":    {text: "time,mount,value\n1710410400,/a,1\n1710410400,/A,2\n", want: "/a: 03-14T10:00=1; /A: 03-14T10:00=2"},
+		"by keeps case":       {text: "time,name,value\n1710410400,x,1\n1710410400,X,2\n", opts: Options{By: []string{"name"}}, want: "x: 03-14T10:00=1; X: 03-14T10:00=2"},
+		"a short last row":    {text: "time,a,b\n1710410400,1,2\n1710410700,3\n", want: "a: 03-14T10:00=1 03-14T10:05=3; b: 03-14T10:00=2"},
 		"one name twice":      {text: "time,v,v\n1710410400,1,2\n", want: "v: 03-14T10:00=1; v (column3): 03-14T10:00=2"},
 		"sadf": {text: "vm;-1;2024-03-14 09:00:00 UTC;LINUX-RESTART\t(2 CPU)\n# hostname;interval;timestamp;CPU;%idle\n" +
 			"vm;600;2024-03-14 10:00:00 UTC;-1;90.00\nvm;600;2024-03-14 10:00:00 UTC;0;80.00\nvm;-1;2024-03-14 10:05:00 UTC;COM hello\n" +
@@ -152,37 +160,37 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		fmt.Fprintf(&wide, "1710410400,s%d,1\n", i)
 	}
 	for text, want := range map[string]string{
-		" \n":                                                       "it is empty",
-		"PK\x03\x04\x00":                                            "not text",
-		"time,cpu\n":                                                "no rows with a time and a value",
-		"step,cpu\n40000,1\n40001,2\n":                              "no rows with a time and a value",
-		"time,v\n1710410400,\n":                                     "no values",
-		"time,v\n01/02/2024,1\n":                                    `line 2: "01/02/2024" may have the day or the month first; say which with --dates`,
-		"time;v\n1710410400;1.234\n":                                `line 2: "1.234" may have a decimal mark or a thousands separator; name the decimal mark with --decimal`,
-		"time,v\n1710410400,\"1,234\"\n":                            `line 2: "1,234" may have a decimal mark`,
-		"time,v\n1710410400,1,5\n":                                  "line 2: \"1710410400,1,5\" has 3 cells where the table has 2",
-		"time,v\n1710410400,1e300\n":                                `line 2: "1e300" is beyond the limit`,
-		"time,v\n2024-03-14 10:00 CET,1\n":                          "give the zone, as in --zone",
-		"time,v\n13/01/2024,1\n01/14/2024,1\n":                      `line 3: "01/14/2024" has its day and month in the other order`,
-		"time;v\n1710410400;1.5\n1710410700;1,5\n":                  `line 3: "1,5" has another decimal mark`,
-		"time,v\n1710410400,5%\n1710410700,5 GiB\n":                 `line 3: "5 GiB" has another unit than "5%"`,
-		"time,v\n1710410400,900 ms\n1710410700,1.2 s\n":             `line 3: "1.2 s" has another unit`,
-		"time,v\n1710410400,5\n1710410700,7 maybe\n":                `line 3: "7 maybe" has a unit that "5" lacks`,
-		"time,v\n1710410400,1\n1710410700,1O\n1710411000,3\n":       `line 3: "1O" is not a number`,
-		"time,v\n1710410400,1\nyesterday,2\n1710411000,3\n":         `line 3: "yesterday" is not a date and time`,
-		"time,v\n2024-02-28,1\n2024-02-29,2\n2024-02-30,3\n":        `line 4: "2024-02-30" is not a date and time`,
-		"time,v\n2024-02-30,1\n2024-03-01,2\n2024-03-02,3\n":        `line 2: "2024-02-30" is not a date and time`,
-		"time,v\n2024-03-14,1\n1970-01-01,2\n2024-03-15,3\n":        `line 3: "1970-01-01T00:00:00Z" is 19796 days away`,
-		"time,v\n2024-03-14,1\n2024-03-15,2\n2042-03-16,3\n":        `line 4: "2042-03-16T00:00:00Z" is`,
-		"time,v,note\n1710410400,1,\"open\n1710410700,2,x\n":        "line 2: \"1710410400,1,open\\n1710410700,2,x\" has a quote that is not closed",
-		"time a b\n1710410400 1 2\n1710410700 2\n":                  "write - for a missing value",
-		"time,box,v\n" + labelled.String():                          `as in --by "box"`,
-		"time,series,value\n" + wide.String():                       "over 2000 series",
-		`{"status":"error","error":"too many points"}`:              "too many points",
-		`{"data":{"resultType":"vector"}}`:                          "query_range",
-		`{"data":{"resultType":"matrix","result":[{"values":[[17`:   "not a whole answer",
-		`{"data":{"resultType":"matrix","result":[]}}`:              "no values",
-		`{"data":{"resultType":"matrix","result":[]}} {"data": {}}`: "more than one",
+		" \n":                                                         "it is empty",
+		"PK\x03\x04\x00":                                              "not text",
+		"time,cpu\n":                                                  "no rows with a time and a value",
+		"step,cpu\n40000,1\n40001,2\n":                                "no rows with a time and a value",
+		"time,v\n1710410400,\n":                                       "no values",
+		"time,v\n01/02/2024,1\n":                                      `line 2: "01/02/2024" may have the day or the month first; say which with --dates`,
+		"time;v\n1710410400;1.234\n":                                  `line 2: "1.234" may have a decimal mark or a thousands separator; name the decimal mark with --decimal`,
+		"time,v\n1710410400,\"1,234\"\n":                              `line 2: "1,234" may have a decimal mark`,
+		"time,v\n1710410400,1,5\n":                                    "line 2: \"1710410400,1,5\" has 3 cells where the table has 2",
+		"time,v\n1710410400,1e300\n":                                  `line 2: "1e300" is beyond the limit`,
+		"time,v\n2024-03-14 10:00 CET,1\n":                            "give the zone, as in --zone",
+		"time,v\n13/01/2024,1\n01/14/2024,1\n":                        `line 3: "01/14/2024" has its day and month in the other order`,
+		"time;v\n1710410400;1.5\n1710410700;1,5\n":                    `line 3: "1,5" has another decimal mark`,
+		"time,v\n1710410400,5%\n1710410700,5 GiB\n":                   `line 3: "5 GiB" has another unit than "5%"`,
+		"time,v\n1710410400,900 ms\n1710410700,1.2 s\n":               `line 3: "1.2 s" has another unit`,
+		"time,v\n1710410400,5\n1710410700,7 maybe\n":                  `line 3: "7 maybe" has a unit that "5" lacks`,
+		"time,v\n1710410400,1\n1710410700,1O\n1710411000,3\n":         `line 3: "1O" is not a number`,
+		"time,v\n1710410400,1\nyesterday,2\n1710411000,3\n":           `line 3: "yesterday" is not a date and time`,
+		"time,v\n2024-02-28,1\n2024-02-29,2\n2024-02-30,3\n":          `line 4: "2024-02-30" is not a date and time`,
+		"time,v\n2024-02-30,1\n2024-03-01,2\n2024-03-02,3\n":          `line 2: "2024-02-30" is not a date and time`,
+		"time,v\n2024-03-14,1\n1970-01-01,2\n2024-03-15,3\n":          `line 3: "1970-01-01T00:00:00Z" is 19796 days away`,
+		"time,v\n2024-03-14,1\n2024-03-15,2\n2042-03-16,3\n":          `line 4: "2042-03-16T00:00:00Z" is`,
+		"time,v,note\n1710410400,1,\"open\n1710410700,2,x\n":          "line 2: \"1710410400,1,open\\n1710410700,2,x\" has a quote that is not closed",
+		"time a b\n1710410400 1 2\n1710410700 2\n":                    "write - for a missing value",
+		"time,box,v\n" + labelled.String():                            `as in --by "box"`,
+		"time,series,value\n" + wide.String():                         "over 2000 series",
+		`{"status":"error","error":"too many points"}`:                "too many points",
+		`{"data":{"resultType":"vector"}}`:                            "query_range",
+		`{"data":{"resultType":"matrix","result":[{"values":[[17`:     "not a whole answer",
+		`{"data":{"resultType":"matrix","result":[]}}`:                "matched no series",
+		`{"data":{"resultType":"matrix","result":[{}]}} {"data": {}}`: "more than one",
 	} {
 		if _, err := Read(strings.NewReader(text), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.70q:\ngot  %v\nwant %s", text, err, want)
@@ -196,6 +204,23 @@ func TestRepeatedTimesAreNotedOnlyIfTheyDisagree(t *testing.T) {
 	}
 	if notes := read(t, "time,v\n1710410400,1\n1710410400,3\n", Options{}).Notes; len(notes) != 1 {
 		t.Errorf("two values for one time: %q", notes)
+	}
+}
+
+func TestTheDefaultSeries(t *testing.T) {
+	for text, want := range map[string]string{
+		"time,mem,CPU\n1710410400,1,2\n":            "CPU",
+		",time,value\n0,1710410400,2\n":             "value",
+		"itemid,clock,value,ns\n7,1710410400,2,5\n": "value",
+		"time,cpu,mem\n1710410400,,2\n":             `"cpu" has no values; choose another series with --column: mem`,
+	} {
+		got, err := read(t, text, Options{}).Choose("")
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
 	}
 }
 
@@ -233,6 +258,7 @@ func FuzzRead(f *testing.F) {
 			if err != nil || trace.steps > 10_000 {
 				continue
 			}
+			trace.PaceBy(c)
 			var last int
 			for sample, known := range trace.Samples() {
 				last = len(sample.Readings)

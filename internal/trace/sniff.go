@@ -51,11 +51,26 @@ func (r rowReader) next() (row, error) {
 		for i, c := range cells {
 			cells[i] = strings.TrimSpace(c)
 		}
+		if r.csv.Comma == ' ' {
+			cells = joinDate(cells)
+		}
 		line, _ := r.csv.FieldPos(0)
 		if next := (row{line, cells}); next.width() > 0 {
 			return next, nil
 		}
 	}
+}
+
+// joinDate makes one cell of what the date command prints, from the weekday to the year.
+func joinDate(cells []string) []string {
+	if !isWeekday(cells[0]) {
+		return cells
+	}
+	year := slices.IndexFunc(cells[:min(7, len(cells))], func(c string) bool { return len(c) == 4 && strings.HasPrefix(c, "20") })
+	if year < 0 {
+		return cells
+	}
+	return slices.Replace(cells, 0, year+1, strings.Join(cells[:year+1], " "))
 }
 
 // carriageReturns turns the line ends of Excel's "Macintosh CSV" into newlines.

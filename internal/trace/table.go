@@ -32,6 +32,7 @@ type builder struct {
 	usualMark byte // the decimal mark that the format implies, if any
 	tables    []*table
 	texts     map[string]cell
+	notes     []string
 	series    int
 	cells     int
 }
@@ -83,7 +84,7 @@ func (b *builder) finish() (*File, error) {
 	if err := b.dates.settle(); err != nil {
 		return nil, err
 	}
-	file, mark, namer := &File{texts: b.texts}, b.decimalMark(), newNamer(b.tables)
+	file, mark, namer := &File{Notes: b.notes, texts: b.texts}, b.decimalMark(), newNamer(b.tables)
 	conflicts := 0
 	for _, t := range b.tables {
 		var columns []*Column
@@ -91,6 +92,9 @@ func (b *builder) finish() (*File, error) {
 			v := &t.values[i]
 			if !v.numeric() {
 				b.noteText(t.headers[i], v.nonNumber)
+				if v.words == 0 {
+					file.empty = append(file.empty, namer.name(t, t.headers[i]))
+				}
 				continue
 			}
 			if err := v.settle(b.opts.Decimal, mark); err != nil {

@@ -127,11 +127,15 @@ func epoch(text string) (int64, bool) {
 // tidyTime removes the differences that need no layout of their own.
 func tidyTime(text string) string {
 	words := strings.Fields(strings.ToUpper(strings.ReplaceAll(text, ", ", " ")))
-	if len(words) > 1 && len(words[0]) >= 3 && slices.Contains([]string{"MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"}, words[0][:3]) {
+	if len(words) > 1 && isWeekday(words[0]) {
 		words = words[1:]
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "@" || word == "AT" })
 	return strings.Join(words, " ")
+}
+
+func isWeekday(word string) bool {
+	return len(word) >= 3 && slices.Contains([]string{"MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"}, strings.ToUpper(word[:3]))
 }
 
 // layoutsFor combines the dates that text may begin with and every kind of clock.
@@ -144,7 +148,10 @@ func layoutsFor(text string) []layout {
 		{format: "2 Jan 2006"}, {format: "2 January 2006"}, {format: "2-Jan-2006"}, {format: "2-Jan-06"}, {format: "2/Jan/2006"},
 		{format: "Jan 2 2006"}, {format: "January 2 2006"},
 	}
-	all := []layout{{format: time.RFC3339, zoned: true}, {format: "Jan 2 15:04:05 MST 2006", zoned: true}, {format: "Jan 2 15:04:05 2006"}}
+	all := []layout{
+		{format: time.RFC3339, zoned: true}, {format: "Jan 2 15:04:05 2006"},
+		{format: "Jan 2 15:04:05 MST 2006", zoned: true}, {format: "Jan 2 3:04:05 PM MST 2006", zoned: true},
+	}
 	for _, date := range dates {
 		if !begins(text, date.format) {
 			continue

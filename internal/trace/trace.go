@@ -51,6 +51,7 @@ type File struct {
 	Zoneless bool
 
 	texts map[string]cell // the first cell of each column of text, by its name in lower case
+	empty []string        // the names of the columns that hold nothing
 }
 
 // Read reads a whole file.
