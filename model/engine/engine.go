@@ -131,7 +131,7 @@ func (e *Engine) enrol(sample metric.Sample, events []Event) []Event {
 		if limit := e.options.MaxSeries; limit > 0 && len(e.tracks) >= limit && e.restoring == nil {
 			stalest, ok := e.stalest(sample)
 			if !ok {
-				continue
+				break // nor is there room for any that follow
 			}
 			events = e.drop(stalest, events)
 		}
