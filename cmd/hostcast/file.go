@@ -52,13 +52,12 @@ func (f *fileFlags) grid(file *trace.File, c *trace.Column) (trace.Grid, error) 
 	return c.Grid(f.step, c.Finest())
 }
 
-// noteFiner tells of detail that is lost because a file's rows began further apart.
-func (f *fileFlags) noteFiner(con console, path string, c *trace.Column, grid trace.Grid) {
+// lostDetail says so if a column is averaged because its rows began further apart.
+func (f *fileFlags) lostDetail(c *trace.Column, grid trace.Grid) (note string, lost bool) {
 	last := c.LastStep()
-	if better := max(last, trace.DefaultStep); f.step == 0 && last > 0 && 2*better <= grid.Step {
-		con.note(path, fmt.Sprintf("%s is averaged to %s, the step that it begins with; --step %s keeps the detail of its later rows",
-			display.Series(c.Name), display.Span(grid.Step), agent.Duration{Duration: better}))
-	}
+	better := max(last, trace.DefaultStep)
+	return fmt.Sprintf("%s is averaged to %s, the step that it begins with; --step %s keeps the detail of its later rows",
+		display.Series(c.Name), display.Span(grid.Step), agent.Duration{Duration: better}), f.step == 0 && last > 0 && 2*better <= grid.Step
 }
 
 func (con console) note(path, text string) {

@@ -100,6 +100,7 @@ func (i *importer) prepare(page *page, file *trace.File, maxSeries int) ([]metri
 	table := page.newTable("lrlll", "Series", "Values", "Step", "Span", "From")
 	rest := trace.File{Columns: slices.Clone(file.Columns)}
 	byGrid := map[trace.Grid][]*trace.Column{}
+	var stepNote string
 	for _, m := range mappings {
 		if err := m.Vet(); err != nil {
 			return nil, err
@@ -107,6 +108,9 @@ func (i *importer) prepare(page *page, file *trace.File, maxSeries int) ([]metri
 		grid, err := i.file.grid(file, m.Column)
 		if err != nil {
 			return nil, err
+		}
+		if note, lost := i.file.lostDetail(m.Column, grid); lost && stepNote == "" {
+			stepNote = note
 		}
 		byGrid[grid] = append(byGrid[grid], m.Column)
 		low, high := m.Range()
@@ -119,6 +123,12 @@ func (i *importer) prepare(page *page, file *trace.File, maxSeries int) ([]metri
 	page.line(display.Plain, "")
 	if file.Zoneless && i.file.options.Zone == nil {
 		page.answer(display.Yellow, "Times", "name no zone, and are taken for UTC; if they are this host's local time, use --zone local")
+	}
+	if stepNote != "" {
+		page.answer(display.Yellow, "Step", stepNote)
+	}
+	if len(mappings) > maxSeries {
+		page.answer(display.Yellow, "Series", fmt.Sprintf("all %d are stored, but this host forecasts %d at a time; collect.max_series raises that", len(mappings), maxSeries))
 	}
 	unused := rest.Names()
 	if most := 20; len(unused) > most {

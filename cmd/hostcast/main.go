@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -106,7 +108,9 @@ func (c command) execute(ctx context.Context, con console, args []string) error 
 	if errors.Is(err, pflag.ErrHelp) {
 		return c.printHelp(con.out, flags)
 	}
-	if err == nil {
+	if bad, ok := errors.AsType[*strconv.NumError](err); ok {
+		err = errors.New(strings.Replace(err.Error(), bad.Error(), "expected a plain number, without a unit", 1))
+	} else if err == nil {
 		err = c.checkOperands(flags.Args())
 	}
 	if err != nil {

@@ -118,7 +118,9 @@ func (s *sourceFlags) openFile(con console, path string, file *trace.File, confi
 	if err != nil {
 		return backtest.Subject{}, err
 	}
-	s.file.noteFiner(con, path, column, grid)
+	if note, lost := s.file.lostDetail(column, grid); lost {
+		con.note(path, note)
+	}
 	options := config.EngineOptions()
 	options.Clock = model.Clock{Step: grid.Step, Zone: cmp.Or(s.file.options.Zone, time.UTC)}
 	if !file.IsExport() {

@@ -58,6 +58,7 @@ func TestMap(t *testing.T) {
 func TestMapRefuses(t *testing.T) {
 	for _, test := range []struct{ header, row, rules, want string }{
 		{"cpu", "250", "", "cpu would be 250.0% at 2024-03-14T10:00:00Z"},
+		{"cpu", "-1", "", "cpu would be -1.0%"},
 		{"load", "-1", "", "load would be -1"},
 		{"mem", "0.4", "", "may be a fraction"},
 		{"a", "1", "a", "expected COLUMN=SERIES"},

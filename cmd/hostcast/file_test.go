@@ -57,3 +57,17 @@ func TestRemovingLaterRowsChangesNoEarlierAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepThatGetsFinerIsPointedOut(t *testing.T) {
+	file := "time,cpu\n"
+	for i := range 120 {
+		file += fmt.Sprintf("%d,%d\n", 1710410400+300*i+3300*min(i, 60), i%50)
+	}
+	for _, args := range [][]string{{"forecast", "-"}, {"import", "-", "--dry-run", "--data-dir", t.TempDir()}} {
+		var out strings.Builder
+		status := run(t.Context(), args, strings.NewReader(file), &out, &out)
+		if text := strings.Join(strings.Fields(out.String()), " "); status != 0 || !strings.Contains(text, "averaged to 1 h, the step that it begins with; --step 5m") {
+			t.Errorf("%s: %s", args[0], &out)
+		}
+	}
+}
