@@ -76,7 +76,7 @@ func (f *file) release() {
 // refresh checks the whole file at first, whenever something else has touched
 // it, and daily, for media that rot.
 func (f *file) refresh() error {
-	info, err := os.Stat(f.path)
+	info, err := os.Lstat(f.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && f.readOnly:
 		return ErrNoDatabase
@@ -95,7 +95,7 @@ func (f *file) refresh() error {
 }
 
 func (f *file) check() error {
-	handle, err := os.Open(f.path)
+	handle, err := os.OpenFile(f.path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
 	if err != nil {
 		return err
 	}
@@ -190,13 +190,8 @@ func (f *file) commit(path string, change func(*writer) error) error {
 func (f *file) rebuild() error {
 	damaged, fresh := f.seen != nil, f.path+".new"
 	defer os.Remove(fresh)
-	if err := os.WriteFile(fresh, nil, 0o600); err != nil {
+	if err := f.create(fresh); err != nil {
 		return err
-	}
-	if dir, err := f.lock.Stat(); err == nil && os.Geteuid() == 0 {
-		// A command run with sudo must not shut the service out of its own file.
-		owner := dir.Sys().(*syscall.Stat_t)
-		_ = os.Chown(fresh, int(owner.Uid), int(owner.Gid))
 	}
 	if err := f.commit(fresh, f.salvaged.write); err != nil {
 		return err
@@ -214,6 +209,21 @@ func (f *file) rebuild() error {
 	f.sound, f.salvaged = true, nil
 	f.seen, _ = os.Stat(f.path)
 	return f.lock.Sync()
+}
+
+// create makes an empty file. A command run with sudo must not shut the service
+// out of it, nor follow a link that the service's user has put in its place.
+func (f *file) create(path string) error {
+	_ = os.Remove(path) // left by a kill
+	handle, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if dir, err := f.lock.Stat(); err == nil && os.Geteuid() == 0 {
+		owner := dir.Sys().(*syscall.Stat_t)
+		_ = handle.Chown(int(owner.Uid), int(owner.Gid)) // FAT has no owners
+	}
+	return handle.Close()
 }
 
 func (f *file) aside(n int) string { return fmt.Sprintf("%s.damaged.%d", f.path, n) }

@@ -118,7 +118,7 @@ func transact(path string, write bool, do func(*bolt.Tx) error) (err error) {
 		// Address space only. Each time that a transaction outgrows it, bbolt copies all its changes.
 		InitialMmapSize: 64 << 20,
 		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
-			handle, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
+			handle, err = os.OpenFile(name, flag&^os.O_CREATE|syscall.O_NOFOLLOW, mode)
 			return handle, err
 		},
 	})
