@@ -3,6 +3,7 @@ package model
 import (
 	"hash/fnv"
 	"math"
+	"slices"
 	"time"
 
 	"hostcast/model/state"
@@ -39,7 +40,9 @@ type Series struct {
 func NewSeries(name string, clock Clock, bounds Bounds) *Series {
 	hash := fnv.New64a()
 	hash.Write([]byte(name))
-	return &Series{Name: name, Clock: clock, Bounds: bounds, id: hash.Sum64(), ring: make([]float32, clock.Held())}
+	// A restored count may reach further back than the history that was pushed.
+	gaps := slices.Repeat([]float32{float32(math.NaN())}, clock.Held())
+	return &Series{Name: name, Clock: clock, Bounds: bounds, id: hash.Sum64(), ring: gaps}
 }
 
 // Push adds the value measured at t, one step after the newest.

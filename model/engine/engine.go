@@ -140,10 +140,11 @@ func (e *Engine) enrol(sample metric.Sample, events []Event) []Event {
 	return events
 }
 
-// stalest finds the series that has been missing longest, among those that the sample lacks.
+// stalest finds the series that has been missing longest, among those that this
+// sample and the one before lack. One gap is normal: a start has no rates.
 func (e *Engine) stalest(sample metric.Sample) (index int, ok bool) {
 	for i, t := range e.tracks {
-		if _, present := sample.Find(t.series.Name); !present && (!ok || t.missing > e.tracks[index].missing) {
+		if _, present := sample.Find(t.series.Name); !present && t.missing > 0 && (!ok || t.missing > e.tracks[index].missing) {
 			index, ok = i, true
 		}
 	}
@@ -214,6 +215,16 @@ func (e *Engine) Names() []string {
 	names := make([]string, 0, len(e.tracks))
 	for _, t := range e.tracks {
 		if t.learner != nil {
+			names = append(names, t.series.Name)
+		}
+	}
+	return names
+}
+
+// Present lists, in order, the series that SetPresent has not marked as absent.
+func (e *Engine) Present() (names []string) {
+	for _, t := range e.tracks {
+		if !t.absent {
 			names = append(names, t.series.Name)
 		}
 	}

@@ -225,16 +225,20 @@ func TestGrowthIsLearntInBytes(t *testing.T) {
 	}
 }
 
-func TestDailySummariesReachFarDates(t *testing.T) {
+// slowGrowth is a disk that fills 320 days after the start.
+func slowGrowth() (days []metric.Day, samples []metric.Sample) {
 	percent := func(day float64) float64 { return 60 + day/8 }
-	var days []metric.Day
 	for day := -200; day < 0; day++ {
 		days = append(days, metric.Day{Start: at(24 * day), Ranges: []metric.Range{
 			{Name: "disk", Low: percent(float64(day)), High: percent(float64(day + 1)), Total: 1e11},
 		}})
 	}
-	samples := disk(0, 48, func(i int) (float64, float64) { return percent(float64(i) / 24), 1e11 })
-	e, _, err := engine.Restore(options(catalog.Choice{}), nil, history(samples, days...), at(48))
+	return days, disk(0, 72, func(i int) (float64, float64) { return percent(float64(i) / 24), 1e11 })
+}
+
+func TestDailySummariesReachFarDates(t *testing.T) {
+	days, samples := slowGrowth()
+	e, _, err := engine.Restore(options(catalog.Choice{}), nil, history(samples, days...), at(47))
 	outlook, _ := e.Capacity("disk")
 	if ahead := outlook.At.Sub(start).Hours() / 24; err != nil || math.Abs(ahead-320) > 5 {
 		t.Errorf("full after %.0f days, want 320 (%+v, %v)", ahead, outlook, err)

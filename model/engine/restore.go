@@ -5,13 +5,10 @@ import (
 	"time"
 
 	"hostcast/internal/metric"
+	"hostcast/model"
 	"hostcast/model/capacity"
 	"hostcast/model/state"
 )
-
-// stateVersion must change when saved state would keep its size but change its
-// meaning. Other state is relearnt from the history.
-const stateVersion = 1
 
 // History is what a host has stored.
 type History struct {
@@ -21,78 +18,17 @@ type History struct {
 	Days func() ([]metric.Day, error)
 }
 
-// snapshot is an engine's saved state. Each series' models are saved apart, so
-// that one that no longer fits is relearnt alone.
-type snapshot struct {
-	Version, Step, Now int64
-	Untrained          bool
-	tracks             []savedTrack
-}
-
-type savedTrack struct {
-	name, model     string
-	series, learner []byte
-	fixed           struct {
-		Born, Missing int64
-		Value, Total  float64
-		Absent        bool
-		Alert         int64
-	}
-}
-
-func (s *snapshot) Keep(c *state.Codec) {
-	state.Value(c, &s.Version)
-	c.Require(s.Version == stateVersion)
-	state.Value(c, &s.Step)
-	state.Value(c, &s.Now)
-	state.Value(c, &s.Untrained)
-	count := uint16(len(s.tracks))
-	state.Value(c, &count)
-	if c.Loading() {
-		s.tracks = make([]savedTrack, count)
-	}
-	for i := range s.tracks {
-		t := &s.tracks[i]
-		state.String(c, &t.name)
-		state.String(c, &t.model)
-		state.List(c, &t.series)
-		state.List(c, &t.learner)
-		state.Value(c, &t.fixed)
-	}
-}
-
-// Save returns what the engine has learnt, without the history.
-func (e *Engine) Save() ([]byte, error) {
-	s := snapshot{Version: stateVersion, Step: int64(e.options.Clock.Step), Now: e.now.Unix(), Untrained: e.untrained}
-	for _, t := range e.tracks {
-		saved := savedTrack{name: t.series.Name, model: t.fingerprint()}
-		f := &saved.fixed
-		f.Born, f.Missing, f.Value, f.Total = t.born.Unix(), int64(t.missing), t.value, t.total
-		f.Absent, f.Alert = t.absent, int64(t.alert)
-		var err error
-		if saved.series, err = state.Save(t.series); err != nil {
-			return nil, err
-		}
-		if t.learner != nil {
-			if saved.learner, err = state.Save(t.learner); err != nil {
-				return nil, err
-			}
-		}
-		s.tracks = append(s.tracks, saved)
-	}
-	return state.Save(&s)
-}
-
 // Restore returns the engine that has observed the whole history up to now.
 // State from Save spares it the learning up to then, and gives exactly the
-// engine that never stopped. What is missing, from after now, or no longer
-// fits its model is relearnt; relearnt names those series.
+// engine that never stopped. What is missing, from after now, outdated, or
+// no longer fits its model is relearnt; relearnt names those series.
 func Restore(options Options, saved []byte, history History, now time.Time) (e *Engine, relearnt []string, err error) {
 	var s snapshot
-	if state.Load(&s, saved) != nil || s.Step != int64(options.Clock.Step) || s.Now > now.Unix() {
-		e = New(options)
-		err = e.replay(history, time.Time{}, now, true)
-		return e, e.Names(), err
+	if state.Load(&s, saved) != nil || s.Now > now.Unix() || s.outdated(options.Clock, history, now) {
+		return startOver(options, history, now, nil)
+	}
+	if s.Step != int64(options.Clock.Step) {
+		return startOver(options, history, now, s.tracks)
 	}
 	for {
 		e = New(options)
@@ -105,6 +41,31 @@ func Restore(options Options, saved []byte, history History, now time.Time) (e *
 		}
 		relearnt = append(relearnt, unfit...)
 	}
+}
+
+// outdated is true of state that days of samples have followed, as when a clock
+// that was far behind has been set. It knows less than the history does.
+func (s *snapshot) outdated(clock model.Clock, history History, now time.Time) bool {
+	since := 0
+	// An error here comes again in the replay.
+	_ = history.Samples(time.Unix(s.Now+1, 0), func(sample metric.Sample) {
+		if !sample.Time.After(now) {
+			since++
+		}
+	})
+	return since > clock.Steps(2*model.Day)
+}
+
+// startOver relearns every series, and keeps only the alerts that were announced.
+func startOver(options Options, history History, now time.Time, announced []savedTrack) (*Engine, []string, error) {
+	e := New(options)
+	err := e.replay(history, time.Time{}, now, true)
+	for _, saved := range announced {
+		if i, ok := e.find(saved.name); ok {
+			e.tracks[i].alert = capacity.State(saved.fixed.Alert)
+		}
+	}
+	return e, e.Names(), err
 }
 
 // restoration is the phase in which series gather the history that their
@@ -173,6 +134,12 @@ func (e *Engine) replay(history History, from, to time.Time, relearning bool) er
 		days, err := history.Days()
 		if err != nil {
 			return err
+		}
+		// A stray sample from among those days would start a series before its summaries.
+		for _, day := range days {
+			if end := day.Start.Add(model.Day); !end.After(to) {
+				from = end
+			}
 		}
 		e.relearning, e.days = true, days
 		defer func() { e.relearning, e.days = false, nil }()
