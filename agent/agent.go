@@ -73,6 +73,9 @@ func (a *agent) tick(ctx context.Context, at time.Time) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.note(problems)
+	if a.vault.overdue != nil {
+		a.takeBack(at.Add(-time.Second))
+	}
 	if ctx.Err() != nil || !a.followClock(at) {
 		return
 	}

@@ -27,7 +27,8 @@ func (a *agent) followClock(at time.Time) bool {
 	last := a.engine.Now()
 	steps := at.Sub(last) / a.config.Step()
 	fresh := at.Sub(a.loadedFor).Abs() < a.config.Step() // as at a start after a long stop
-	if !last.IsZero() && (steps <= jumpBack || steps >= jumpAhead && !fresh) && !a.vault.lent() {
+	// An engine that has seen nothing counts too: its history may have lain ahead of the clock.
+	if (steps <= jumpBack || steps >= jumpAhead && !fresh) && !a.vault.lent() {
 		a.log.Info("time has jumped", "from", last, "to", at)
 		if err := a.reload(at.Add(-time.Second)); err != nil {
 			a.log.Error("can't read the history", "error", err)
@@ -46,10 +47,10 @@ func (a *agent) reload(now time.Time) error {
 	if a.engine != nil {
 		a.announce(restored.Succeed(a.engine))
 	}
-	a.engine, a.loadedFor, a.savedAt, a.retained = restored, now, s.at, s.retained
+	a.engine, a.loadedFor, a.retained = restored, now, s.retained
+	a.savedAt = time.Time{} // so that the next tick saves it, with this run's config
 	if len(relearnt) > 0 {
 		a.log.Info("relearnt from the history", "series", len(relearnt))
-		a.savedAt = time.Time{}
 	}
 	return nil
 }

@@ -77,6 +77,7 @@ func TestBadConfigsNameTheCauseInOneLine(t *testing.T) {
 		"interval = '2h'":                              "from 1s to 1h",
 		"interval = '1500ms'":                          "whole seconds",
 		"history = '7d'":                               "31d to 400d",
+		"history = '40h1d'":                            "not a length of time",
 		"history = '9999999d'":                         "not a length of time",
 		"host = ''":                                    "host is",
 		"interval = 5m":                                "line 1",

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"hostcast/model"
 )
@@ -19,7 +20,7 @@ func (d *Duration) Set(text string) error {
 	parsed, err := time.ParseDuration(compact)
 	if count, inDays := strings.CutSuffix(compact, "d"); inDays {
 		parsed, err = time.ParseDuration(count + "h")
-		if parsed > 100_000*time.Hour {
+		if parsed.Abs() > 100_000*time.Hour || strings.ContainsFunc(count, unicode.IsLetter) { // "12h1d" is not 13 days
 			err = strconv.ErrRange
 		}
 		parsed *= 24

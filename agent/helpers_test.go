@@ -20,10 +20,11 @@ type simulatedHost struct {
 	disk    func(time.Time) float64 // percent; nil once unmounted
 	hung    bool
 	present []string
+	kept    []string
 }
 
-func (*simulatedHost) Keep([]string)       {}
-func (h *simulatedHost) Present() []string { return h.present }
+func (h *simulatedHost) Keep(names []string) { h.kept = names }
+func (h *simulatedHost) Present() []string   { return h.present }
 
 func (h *simulatedHost) Collect(context.Context) (readings []metric.Reading, problems []error) {
 	now := h.now()

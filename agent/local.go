@@ -7,10 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"hostcast/internal/metric"
@@ -142,7 +139,6 @@ func (l Local) change(edit func(*store.Store, saved, *engine.Engine) (*engine.En
 	if err != nil {
 		return err
 	}
-	defer handOver(config.DataDir)
 	last := l.lastRun(s)
 	e, _, err := last.restore(s, config, time.Now())
 	if err == nil {
@@ -160,20 +156,6 @@ func giveBack(loan *net.UnixConn) {
 	defer loan.Close()
 	if loan.CloseWrite() == nil {
 		_, _ = loan.Read(make([]byte, 1)) // returns when the daemon hangs up
-	}
-}
-
-// handOver gives what root has just written to the directory's owner, the
-// service's user, who could not open it otherwise.
-func handOver(dir string) {
-	info, err := os.Stat(dir)
-	if err != nil || os.Geteuid() != 0 {
-		return
-	}
-	owner := info.Sys().(*syscall.Stat_t)
-	files, _ := filepath.Glob(filepath.Join(dir, "hostcast.*"))
-	for _, file := range files {
-		_ = os.Lchown(file, int(owner.Uid), int(owner.Gid))
 	}
 }
 

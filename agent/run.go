@@ -67,7 +67,7 @@ func newAgent(config Config, sampler sampler, log *slog.Logger) (*agent, error) 
 		_ = a.vault.close() // the first error is the one to report
 		return nil, err
 	}
-	sampler.Keep(a.engine.Names())
+	sampler.Keep(a.engine.Present())
 	return a, nil
 }
 
@@ -86,7 +86,6 @@ func (a *agent) begin(ctx context.Context, now time.Time) {
 	slot := now.Truncate(a.config.Step())
 	a.mu.Lock()
 	sampled, knowsCPU := !slot.After(a.engine.Now()), slices.Contains(a.engine.Names(), metric.CPU)
-	a.savedAt = time.Time{} // so that the first tick saves this run's config
 	a.mu.Unlock()
 
 	// Rates need two readings. A new host gets a brief one, to have something

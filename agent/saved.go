@@ -15,7 +15,6 @@ type saved struct {
 	// config is what the daemon ran with, flags included, so that local
 	// commands give the same answers without being told. It holds no secret.
 	config Config
-	at     time.Time // the engine's newest step; zero if nothing usable is saved
 	engine []byte
 	// retained names the series that may have topics at the broker.
 	retained []string
@@ -24,15 +23,13 @@ type saved struct {
 func (s *saved) Keep(c *state.Codec) {
 	config, err := json.Marshal(s.config)
 	c.Require(err == nil)
-	at := s.at.Unix()
 	state.List(c, &config)
-	state.Value(c, &at)
 	state.List(c, &s.engine)
 	retained := strings.Join(s.retained, " ")
 	state.String(c, &retained)
 	if c.Loading() {
 		c.Require(json.Unmarshal(config, &s.config) == nil)
-		s.at, s.retained = time.Unix(at, 0), strings.Fields(retained)
+		s.retained = strings.Fields(retained)
 	}
 }
 
@@ -51,14 +48,18 @@ func save(to *store.Store, config Config, e *engine.Engine, retained []string) e
 	if err != nil {
 		return err
 	}
-	data, err := state.Save(&saved{config: config, at: e.Now(), engine: learnt, retained: retained})
+	data, err := state.Save(&saved{config: config, engine: learnt, retained: retained})
 	if err != nil {
 		return err
 	}
 	return to.SaveState(data)
 }
 
-// restore returns the engine that has seen a store's history up to now.
+// restore returns the engine that has seen a store's history up to now, or all
+// of it while the clock is not set.
 func (s saved) restore(from *store.Store, config Config, now time.Time) (e *engine.Engine, relearnt []string, err error) {
+	if now.Before(plausibleFrom) {
+		now = plausibleFrom.AddDate(1000, 0, 0)
+	}
 	return engine.Restore(config.EngineOptions(), s.engine, historyOf(from, config.Step()), now)
 }

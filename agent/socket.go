@@ -107,7 +107,9 @@ func (a *agent) answer(conn net.Conn) {
 	_ = json.NewEncoder(conn).Encode(rep) // a command that has left needs no answer
 	if req.Verb == askStore && err == nil {
 		_, _ = io.Copy(io.Discard, conn)
-		a.takeBack()
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.takeBack(time.Now())
 	}
 }
 
@@ -121,26 +123,24 @@ func (a *agent) respond(req request) (reply, error) {
 		detail, err := detailOf(a.config.Host, a.engine, req.Series)
 		return reply{Detail: &detail}, err
 	case askStore:
-		if err := a.vault.problem(); err != nil {
-			return reply{}, fmt.Errorf("%w; make room first", err)
-		}
 		a.save()
-		return reply{}, a.vault.close()
+		return reply{}, a.vault.lend()
 	}
 	return reply{}, fmt.Errorf("the running daemon doesn't know %q; restart it to finish the upgrade", req.Verb)
 }
 
-// takeBack ends a loan, and goes on from whatever the command left.
-func (a *agent) takeBack() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	err := a.vault.open()
-	if err == nil {
-		err = a.reload(time.Now())
-	}
-	if err != nil {
-		a.log.Error("can't use the store again; restart the daemon", "error", err)
+// takeBack ends a loan, and goes on from whatever the command left. If the store
+// is still locked, as just after the command is killed, each tick tries again.
+func (a *agent) takeBack(now time.Time) {
+	said := a.vault.overdue != nil
+	if a.vault.overdue = a.vault.open(); a.vault.overdue != nil {
+		if !said {
+			a.log.Warn("can't take the store back yet; samples wait in memory", "error", a.vault.overdue)
+		}
 		return
+	}
+	if err := a.reload(now); err != nil {
+		a.log.Error("can't read the history", "error", err)
 	}
 	a.publish()
 }

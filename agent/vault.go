@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 
@@ -19,6 +20,8 @@ type vault struct {
 	config Config
 	log    *slog.Logger
 	held   []commit
+	// overdue says why a loan that has ended did not bring the store back.
+	overdue error
 
 	mu    sync.Mutex
 	store *store.Store // nil while lent
@@ -48,6 +51,14 @@ func (v *vault) open() error {
 	return nil
 }
 
+// lend refuses while anything waits in memory for the disk, since it would be lost.
+func (v *vault) lend() error {
+	if !v.lent() && v.problem() != nil {
+		return fmt.Errorf("%w; make room first", v.problem())
+	}
+	return v.close()
+}
+
 func (v *vault) close() error {
 	if v.lent() {
 		return errors.New("another command is using the store; wait for it to finish")
@@ -68,7 +79,7 @@ func (v *vault) lent() bool { return v.store == nil }
 // problem says why history is not reaching the disk.
 func (v *vault) problem() error {
 	if v.lent() {
-		return nil
+		return v.overdue
 	}
 	return v.store.Problem()
 }
