@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -65,8 +64,8 @@ func (t topics) all(leaf string) string { return t.root() + "+/" + leaf }
 func (t topics) split(topic string) (host, leaf string, ok bool) {
 	rest, underRoot := strings.CutPrefix(topic, t.root())
 	level, leaf, _ := strings.Cut(rest, "/")
-	host, err := url.PathUnescape(strings.ReplaceAll(level, "~", "/"))
-	return host, leaf, underRoot && err == nil && metric.Escape(host) == level && validateHost(host) == nil
+	host = metric.Unescape(level)
+	return host, leaf, underRoot && metric.Escape(host) == level && validateHost(host) == nil
 }
 
 func validateHost(host string) error {

@@ -70,11 +70,7 @@ func Name(family, subject string) string {
 // Split is the inverse of Name. The subject of a single series is empty.
 func Split(name string) (family, subject string) {
 	family, escaped, _ := strings.Cut(name, ":")
-	subject, err := url.PathUnescape(strings.ReplaceAll(escaped, "~", "/"))
-	if err != nil {
-		return family, escaped
-	}
-	return family, subject
+	return family, Unescape(escaped)
 }
 
 // Match reports whether text fits a shell pattern in which * also matches a slash.
@@ -99,4 +95,13 @@ func Escape(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// Unescape is the inverse of Escape. It leaves a malformed text as it is.
+func Unescape(escaped string) string {
+	text, err := url.PathUnescape(strings.ReplaceAll(escaped, "~", "/"))
+	if err != nil {
+		return escaped
+	}
+	return text
 }
