@@ -7,11 +7,7 @@
 // a backtest that asks rarely gets what a daemon that always asks would.
 package model
 
-import (
-	"slices"
-
-	"hostcast/model/state"
-)
+import "hostcast/model/state"
 
 // Quantiles is the forecast for one step, at Levels.
 type Quantiles [5]float64
@@ -113,12 +109,4 @@ func (b Bounds) Clamp(v float64) float64 {
 		return b.Max
 	}
 	return v
-}
-
-// Confine orders q and moves it within the bounds.
-func (b Bounds) Confine(q *Quantiles) {
-	for i, v := range q {
-		q[i] = b.Clamp(v)
-	}
-	slices.Sort(q[:])
 }

@@ -3,6 +3,7 @@ package chart
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,7 +49,7 @@ func TestAnyChartFitsItsRoom(t *testing.T) {
 		}
 		for range 1 + random.IntN(1<<random.IntN(9)) {
 			q := model.Quantiles{value(), value(), value(), value(), value()}
-			model.Bounds{Min: math.Inf(-1), Max: math.Inf(1)}.Confine(&q)
+			slices.Sort(q[:])
 			c.Forecast = append(c.Forecast, q)
 		}
 		lines := strings.Split(strings.TrimSuffix(c.String(), "\n"), "\n")
