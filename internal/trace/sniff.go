@@ -125,7 +125,8 @@ func sniff(head func() io.Reader, times *timeParser) (opening, error) {
 // a time, leaving out any run that details of the export make above a header.
 func open(rows []row, times *timeParser) opening {
 	var best opening
-	timed := func(r row) bool { return slices.ContainsFunc(r.cells, times.recognises) }
+	// With the wrong separator a row is one cell, on which every layout would be tried.
+	timed := func(r row) bool { return len(r.cells) > 1 && slices.ContainsFunc(r.cells, times.recognises) }
 	for start := 0; start < len(rows); start++ {
 		end, valued := start, 0
 		for ; end < len(rows) && len(rows[end].cells) == len(rows[start].cells) && timed(rows[end]); end++ {
