@@ -61,9 +61,18 @@ func (a *agent) loop(ctx context.Context, watchdog time.Duration, alive func()) 
 			if took := time.Since(now); took > step {
 				a.log.Warn("a turn took longer than the interval; lengthen that, or lower training_steps", "took", took)
 			}
-			debug.FreeOSMemory() // the next tick is far off, and the host has better uses
+			release(step)
 		}
 		alive()
+	}
+}
+
+// release gives a turn's memory back to the host, since the next turn is far
+// off; and again once the publisher has sent its delayed round.
+func release(step time.Duration) {
+	debug.FreeOSMemory()
+	if delay := spread(step); delay > 0 {
+		time.AfterFunc(delay+time.Second, debug.FreeOSMemory)
 	}
 }
 

@@ -34,6 +34,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger) error {
 
 	a.begin(ctx, time.Now())
 	notify(daemon.SdNotifyReady)
+	release(config.Step())
 	watchdog, _ := daemon.SdWatchdogEnabled(false)
 	a.loop(ctx, cmp.Or(watchdog/2, config.Step()), func() { notify(daemon.SdNotifyWatchdog) })
 
