@@ -118,6 +118,7 @@ func (r *run) compareBiRNN() error {
 		}); err != nil {
 			return err
 		}
+		sizes = nil // the paper size runs once
 	}
 	return nil
 }
@@ -163,6 +164,7 @@ func (r *run) compareLSTMZ() error {
 		}); err != nil {
 			return err
 		}
+		sizes = nil // the paper size runs once
 	}
 	return nil
 }
