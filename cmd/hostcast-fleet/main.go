@@ -8,14 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
-	"hostcast/internal/display"
+	"hostcast/internal/cli"
 	"hostcast/internal/version"
 )
 
@@ -30,28 +28,13 @@ type command struct {
 
 type action func(ctx context.Context, out, errOut io.Writer, host string) error
 
-// usageError is a mistake in the command line itself.
-type usageError struct{ error }
-
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	cli.Main(func(ctx context.Context, args []string) int { return run(ctx, args, os.Stdout, os.Stderr) })
 }
 
 // run returns the exit status.
 func run(ctx context.Context, args []string, out, errOut io.Writer) int {
-	err, status := dispatch(ctx, args, out, errOut), 1
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, context.Canceled):
-		err, status = errors.New("interrupted"), 130
-	case errors.As(err, &usageError{}):
-		status = 2
-	}
-	fmt.Fprintln(errOut, "hostcast-fleet:", display.Text(err.Error()))
-	return status
+	return cli.Status(errOut, "hostcast-fleet", dispatch(ctx, args, out, errOut))
 }
 
 func dispatch(ctx context.Context, args []string, out, errOut io.Writer) error {
@@ -70,27 +53,17 @@ func dispatch(ctx context.Context, args []string, out, errOut io.Writer) error {
 			return c.execute(ctx, args[1:], out, errOut)
 		}
 	}
-	return usageError{fmt.Errorf(`%q is not a command; "hostcast-fleet help" lists them`, args[0])}
+	return cli.Usagef(`%q is not a command; "hostcast-fleet help" lists them`, args[0])
 }
 
 func (c command) execute(ctx context.Context, args []string, out, errOut io.Writer) error {
-	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-	flags.SortFlags, flags.Usage = false, func() {}
-	act := c.define(flags)
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
+	flags := cli.NewFlags("hostcast-fleet", c.name, c.operand)
+	act := c.define(flags.FlagSet)
+	if err := flags.Parse(args); errors.Is(err, pflag.ErrHelp) {
 		_, err = fmt.Fprintf(out, "%s\n\nFlags:\n%s", c.help, flags.FlagUsagesWrapped(100))
 		return err
-	case err != nil:
-		return c.misused(err)
-	case flags.NArg() > min(1, len(c.operand)):
-		return c.misused(fmt.Errorf("unexpected argument %q", flags.Arg(flags.NArg()-1)))
-	case c.operand == "HOST" && flags.Arg(0) == "":
-		return c.misused(fmt.Errorf("%s needs a HOST", c.name))
+	} else if err != nil {
+		return err
 	}
 	return act(ctx, out, errOut, flags.Arg(0))
-}
-
-func (c command) misused(err error) error {
-	return usageError{fmt.Errorf("%w; see %q", err, strings.TrimSpace("hostcast-fleet help "+c.name))}
 }

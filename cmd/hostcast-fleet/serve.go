@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hostcast/internal/broker"
+	"hostcast/internal/cli"
 	"hostcast/internal/fleet"
 	"hostcast/internal/fleet/web"
 	"hostcast/transport"
@@ -54,7 +54,7 @@ Examples:
 		quiet := flags.Bool("quiet", false, "print events, but no forecasts")
 		return func(ctx context.Context, out, errOut io.Writer, _ string) error {
 			if flags.Changed("broker") && (len(source.Addresses) == 0 || flags.Changed("broker-listen")) {
-				return usageError{errors.New("--broker needs an address, and replaces the embedded broker of --broker-listen; give one or the other")}
+				return cli.Usagef("--broker needs an address, and replaces the embedded broker of --broker-listen; give one or the other")
 			}
 			server, err := web.Listen(page)
 			if err != nil {

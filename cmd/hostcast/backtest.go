@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hostcast/internal/backtest"
+	"hostcast/internal/cli"
 	"hostcast/internal/trace"
 	"hostcast/model/catalog"
 )
@@ -43,7 +44,7 @@ baselines'. Without FILE it uses this host's history; "-" is standard input.
 			b.source.define(flags)
 			return func(ctx context.Context, con console, path string) error {
 				if flags.Changed("origins") && b.wishes.Origins < 1 {
-					return usagef("--origins is %d; ask for 1 or more", b.wishes.Origins)
+					return cli.Usagef("--origins is %d; ask for 1 or more", b.wishes.Origins)
 				}
 				return b.run(ctx, con, path)
 			}
@@ -73,7 +74,7 @@ func (b *backtester) run(ctx context.Context, con console, path string) error {
 		return err
 	}
 	if b.alerts != "" && !subject.Options.Spec(subject.Series).Fills {
-		return usagef("--alerts needs to know when %s is full; give that value with --capacity", subject.Series)
+		return cli.Usagef("--alerts needs to know when %s is full; give that value with --capacity", subject.Series)
 	}
 	plan, err := b.plan(subject)
 	if err != nil {
@@ -100,7 +101,7 @@ func (b *backtester) choices(subject backtest.Subject) ([]catalog.Choice, error)
 	}
 	if b.forecasts != "" || b.alerts != "" {
 		if len(choices) > 1 {
-			return nil, usagef("--forecasts and --alerts take one --model at a time")
+			return nil, cli.Usagef("--forecasts and --alerts take one --model at a time")
 		}
 		return choices, nil
 	}
@@ -116,7 +117,7 @@ func (b *backtester) choices(subject backtest.Subject) ([]catalog.Choice, error)
 func (b *backtester) plan(subject backtest.Subject) (plan backtest.Plan, err error) {
 	if b.from != "" {
 		if b.wishes.From, err = trace.ParseTime(b.from, subject.Options.Clock.Zone); err != nil {
-			return plan, usagef("--from: %w", err)
+			return plan, cli.Usagef("--from: %w", err)
 		}
 	}
 	if b.alerts != "" && b.forecasts == "" && b.wishes == (backtest.Wishes{}) {
@@ -128,7 +129,7 @@ func (b *backtester) plan(subject backtest.Subject) (plan backtest.Plan, err err
 // checkOutputs refuses before a long run what would fail, or do harm, after it.
 func (b *backtester) checkOutputs(input string) error {
 	if b.forecasts != "" && filepath.Clean(b.forecasts) == filepath.Clean(b.alerts) {
-		return usagef("--forecasts and --alerts name the same file; give each its own")
+		return cli.Usagef("--forecasts and --alerts name the same file; give each its own")
 	}
 	source, _ := os.Stat(input)
 	for _, path := range []string{b.forecasts, b.alerts} {
@@ -136,7 +137,7 @@ func (b *backtester) checkOutputs(input string) error {
 			return fileError(path, err)
 		}
 		if target, err := os.Stat(path); err == nil && os.SameFile(source, target) {
-			return usagef("%s is the file being read; write to another", path)
+			return cli.Usagef("%s is the file being read; write to another", path)
 		}
 	}
 	return nil

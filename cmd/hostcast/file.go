@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hostcast/agent"
+	"hostcast/internal/cli"
 	"hostcast/internal/display"
 	"hostcast/internal/trace"
 	"hostcast/store"
@@ -125,7 +126,7 @@ func writeOutput(con console, path string, write func(io.Writer) error) error {
 		return write(con.out)
 	}
 	if filepath.Base(path) == store.FileName {
-		return usagef("%s is the name of the daemon's database; write to another file", path)
+		return cli.Usagef("%s is the name of the daemon's database; write to another file", path)
 	}
 	f, err := os.Create(path)
 	if err == nil {

@@ -5,18 +5,13 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
-	"strconv"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
-	"hostcast/internal/display"
+	"hostcast/internal/cli"
 )
 
 // commands lists every command, in the order that help shows them.
@@ -54,32 +49,13 @@ type console struct {
 	out, err io.Writer
 }
 
-// usageError is a mistake in the command line itself.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
-	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	cli.Main(func(ctx context.Context, args []string) int { return run(ctx, args, os.Stdin, os.Stdout, os.Stderr) })
 }
 
 // run returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	err := dispatch(ctx, console{stdin, stdout, stderr}, args)
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(stderr, "hostcast: interrupted")
-		return 130
-	}
-	fmt.Fprintln(stderr, "hostcast:", display.Text(err.Error()))
-	if errors.As(err, &usageError{}) {
-		return 2
-	}
-	return 1
+	return cli.Status(stderr, "hostcast", dispatch(ctx, console{stdin, stdout, stderr}, args))
 }
 
 func dispatch(ctx context.Context, con console, args []string) error {
@@ -96,37 +72,16 @@ func dispatch(ctx context.Context, con console, args []string) error {
 			return c.execute(ctx, con, args[1:])
 		}
 	}
-	return usagef("%q is not a command; \"hostcast help\" lists them", args[0])
+	return cli.Usagef("%q is not a command; \"hostcast help\" lists them", args[0])
 }
 
 func (c command) execute(ctx context.Context, con console, args []string) error {
-	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.Usage = func() {}
-	act := c.define(flags)
-	err := flags.Parse(args)
-	if errors.Is(err, pflag.ErrHelp) {
-		return c.printHelp(con.out, flags)
-	}
-	if bad, ok := errors.AsType[*strconv.NumError](err); ok {
-		err = errors.New(strings.Replace(err.Error(), bad.Error(), "expected a plain number, without a unit", 1))
-	} else if err == nil {
-		err = c.checkOperands(flags.Args())
-	}
-	if err != nil {
-		return usagef("%w; see \"hostcast help %s\"", err, c.name)
+	flags := cli.NewFlags("hostcast", c.name, c.operand)
+	act := c.define(flags.FlagSet)
+	if err := flags.Parse(args); errors.Is(err, pflag.ErrHelp) {
+		return c.printHelp(con.out, flags.FlagSet)
+	} else if err != nil {
+		return err
 	}
 	return act(ctx, con, flags.Arg(0))
-}
-
-func (c command) checkOperands(operands []string) error {
-	switch {
-	case len(operands) > 1, len(operands) == 1 && c.operand == "":
-		return fmt.Errorf("unexpected argument %q", operands[len(operands)-1])
-	case len(operands) == 1 && operands[0] == "":
-		return fmt.Errorf("the argument for %s is empty", c.operand)
-	case len(operands) == 0 && c.operand != "" && c.operand[0] != '[':
-		return fmt.Errorf("%s needs a %s", c.name, c.operand)
-	}
-	return nil
 }

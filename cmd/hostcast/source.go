@@ -12,6 +12,7 @@ import (
 
 	"hostcast/agent"
 	"hostcast/internal/backtest"
+	"hostcast/internal/cli"
 	"hostcast/internal/metric"
 	"hostcast/internal/trace"
 	"hostcast/model"
@@ -51,10 +52,10 @@ func (s *sourceFlags) define(flags *pflag.FlagSet) {
 // check refuses flags that would have no effect.
 func (s *sourceFlags) check(path string) error {
 	if s.flags.Changed("capacity") && !(s.capacity > 0 && s.capacity < 1e30) {
-		return usagef("--capacity is %g; give the value at which the series is full, above 0", s.capacity)
+		return cli.Usagef("--capacity is %g; give the value at which the series is full, above 0", s.capacity)
 	}
 	if i := slices.IndexFunc(fileOnly, s.flags.Changed); i >= 0 && path == "" {
-		return usagef("--%s is about a FILE; name one, or leave the flag out", fileOnly[i])
+		return cli.Usagef("--%s is about a FILE; name one, or leave the flag out", fileOnly[i])
 	}
 	return nil
 }
@@ -208,7 +209,7 @@ func (s *sourceFlags) choices(subject backtest.Subject, names []string) (choices
 			choice = catalog.Choice{Name: choice.Name} // --size and --blend are for the others
 		}
 		if err := choice.Validate(); err != nil {
-			return nil, usageError{err}
+			return nil, cli.Usagef("%w", err)
 		}
 		choice.Name = cmp.Or(choice.Name, catalog.Default)
 		choices = append(choices, choice)
