@@ -37,10 +37,24 @@ func newCycles(cal *calendar) cycles {
 	}
 }
 
-// rebuild goes back far enough to meet every phase on both kinds of day.
+// rebuild goes back far enough to meet every phase on both kinds of day. Only
+// alike remembers more than the last day, unless the clocks skipped some phases.
 func (c *cycles) rebuild() {
-	for age := min(c.cal.Len()-1, max(8*c.cal.day, 30)); age >= 0; age-- {
+	oldest := min(c.cal.Len()-1, max(8*c.cal.day, 30))
+	recent := min(oldest, c.cal.day+3*c.cal.hour)
+	if c.cal.clocksChanged {
+		recent = oldest
+	}
+	for age := recent; age >= 0; age-- {
 		c.refresh(age)
+	}
+	met := make([][2]bool, len(c.daily))
+	for age := 0; age <= oldest; age++ {
+		then := c.cal.phase(age)
+		if age > recent && !met[then.day][then.kind] {
+			c.refreshAlike(age, then)
+		}
+		met[then.day][then.kind] = true
 	}
 }
 
@@ -63,22 +77,23 @@ func (c *cycles) refresh(age int) {
 	}
 	values = c.cal.samePhase(buffer, age, period, 14)
 	day.of14 = float32(midmean(values))
-	day.alike[now.kind] = float32(median(c.alike(buffer, age, period, now.kind)))
+	c.refreshAlike(age, now)
 	c.smooth(now.day)
 }
 
-// alike appends the values at this time on the last five days of this kind.
-func (c *cycles) alike(values []float64, age int, day float64, kind int) []float64 {
+// refreshAlike takes the values at this time on the last five days of this kind.
+func (c *cycles) refreshAlike(age int, now phase) {
+	values, day := make([]float64, 0, 5), c.cal.period(model.Day)
 	for k := 0; k < 20 && len(values) < 5; k++ {
 		lag := int(float64(k)*day + 0.5)
-		if c.cal.phase(age+lag).kind != kind {
+		if c.cal.phase(age+lag).kind != now.kind {
 			continue
 		}
 		if v, ok := c.cal.At(c.cal.before(age, lag)); ok {
 			values = append(values, v)
 		}
 	}
-	return values
+	c.daily[now.day].alike[now.kind] = float32(median(values))
 }
 
 // smooth updates the latest slot whose neighbours on both sides are fresh.
