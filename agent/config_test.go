@@ -84,7 +84,7 @@ func TestBadConfigsNameTheCauseInOneLine(t *testing.T) {
 		"training_steps = 0":                           "1 to 1000",
 		"[log]\nlevel = 'loud'":                        "line 2",
 		"[log]\nformat = 'xml'":                        `"text" or "json"`,
-		"[mqtt]\naddresses = 'tcp://a'":                "line 2",
+		"[mqtt]\naddresses = 'tcp://a'":                "line 2: this key takes no string",
 		"[alerts]\nwarn_within = '-1h'":                "not a length of time",
 		"[collect]\nexclude_mounts = ['[']":            "collect.exclude_mounts",
 		"[[series]]\nmatch = 'memory'":                 "no series has that name",

@@ -65,6 +65,10 @@ func explain(err error) error {
 		return fmt.Errorf("line %d: unknown key %q; %s", line, key, remedy)
 	}
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	if mismatch, ok := strings.CutPrefix(cause, "cannot decode TOML "); ok { // the rest names Go types
+		kind, _, _ := strings.Cut(mismatch, " into ")
+		cause = "this key takes no " + kind
+	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		cause = fmt.Sprintf("line %d: %s", line, cause)

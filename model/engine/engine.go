@@ -121,9 +121,19 @@ func (e *Engine) enrol(sample metric.Sample, events []Event) []Event {
 			}
 		}
 	}
+	// An import may bring more series than there is room for, and then the
+	// host's own matter more than one more mount or process.
+	return e.admit(sample, true, e.admit(sample, false, events))
+}
+
+// admit starts the sample's new series: those of a family, or the single ones.
+func (e *Engine) admit(sample metric.Sample, inFamily bool, events []Event) []Event {
 	for i, reading := range sample.Readings {
 		if i < len(e.tracks) && e.tracks[i].series.Name == reading.Name {
 			continue // the usual case, without a search
+		}
+		if strings.Contains(reading.Name, ":") != inFamily {
+			continue
 		}
 		if _, known := e.find(reading.Name); known || !e.restoring.admits(reading.Name, sample.Time) {
 			continue

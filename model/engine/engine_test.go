@@ -278,6 +278,19 @@ func TestShortLivedSeriesStayCapped(t *testing.T) {
 	}
 }
 
+func TestPastTheCapMountsGiveWayToTheHostsOwnSeries(t *testing.T) {
+	sample := metric.Sample{Time: start, Readings: []metric.Reading{{Name: "cpu"}, {Name: "mem"}}}
+	for i := range 10 {
+		sample.Readings = append(sample.Readings, metric.Reading{Name: fmt.Sprint("disk:~", i)})
+	}
+	sample.Sort()
+	e := engine.New(options(catalog.Choice{}))
+	e.Observe(sample)
+	if names := e.Names(); len(names) != 6 || names[0] != "cpu" || names[5] != "mem" {
+		t.Errorf("got %v", names)
+	}
+}
+
 func TestAFilesBoundsHoldUntilASampleLeavesThem(t *testing.T) {
 	e := engine.New(engine.Options{
 		Clock: model.Clock{Step: step, Zone: time.UTC},
