@@ -1,9 +1,11 @@
 VERSION ?= $(shell packaging/version)
 GOBUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X hostcast/internal/version.stamp=$(VERSION)"
 COMMANDS = ./cmd/hostcast ./cmd/hostcast-fleet
+PYTHON ?= python3
 ARCHES ?= amd64 arm64 armv7 armv6
 
-.PHONY: build run test release release-macos bench-footprint clean
+.PHONY: build run test release release-macos clean bench bench-peers bench-commands bench-footprint bench-fleet \
+	bench-parts bench-traces bench-research bench-scores
 
 build:
 	$(GOBUILD) -o bin/ $(COMMANDS)
@@ -27,10 +29,44 @@ release-linux-%:
 release-macos:
 	GOOS=darwin GOARCH=arm64 $(GOBUILD) $(COMMANDS)
 
-# Three to four minutes. docs/footprint.md explains FLAGS="-real -year".
-bench-footprint:
-	@$(GOBUILD) -o bin/ ./cmd/hostcast
+# Every figure in docs/; docs/architecture.md says what each part needs. Without
+# TRACES and SCORERS, the parts that need them are left out.
+bench: bench-peers bench-commands bench-footprint bench-fleet bench-parts $(if $(TRACES),bench-traces bench-research) $(if $(SCORERS),bench-scores)
+
+bench-peers:
+	$(PYTHON) bench/autoets.py
+	$(PYTHON) bench/pytorch.py
+
+bench-commands: build
+	@go run ./bench/commands bin/hostcast
+
+# docs/footprint.md explains FLAGS="-real -year".
+bench-footprint: build
 	@go run ./bench/footprint $(FLAGS) bin/hostcast
+
+bench-fleet: build
+	@go run -tags integration ./bench/fleet bin/hostcast-fleet
+
+bench-parts:
+	go test -run '^$$' -bench 'Servers|Kinds' -benchtime 1x ./model/capacity
+	go test -run '^$$' -bench 'Step$$|Update$$|Collect' ./model/capacity ./model/auto ./collector
+	go test -run '^$$' -bench . ./bench/answers
+	go test -run '^$$' -bench . -benchtime 5x ./store
+	go test -run '^$$' -bench Replay -benchtime 1x -tags integration ./transport
+
+bench-traces:
+	go run ./bench/dates $(TRACES)
+	go run ./bench/answers $(TRACES)/score $(TRACES)/extra
+	for trace in $(abspath $(wildcard $(TRACES)/extra/asd/*.csv $(TRACES)/extra/smd/*.csv)); do \
+		go test ./transport -run '^$$' -bench Traffic -benchtime 1x -trace $$trace || exit; done
+
+bench-research:
+	go run ./cmd/hostcast-reproduce $(TRACES)/score $(TRACES)/extra
+
+bench-scores: build
+	$(SCORERS)/score.py bin/hostcast
+	$(SCORERS)/score.py bin/hostcast --cases $(SCORERS)/extra
+	$(SCORERS)/alerts.py bin/hostcast
 
 clean:
 	rm -rf bin dist
