@@ -28,6 +28,9 @@ type Choice struct {
 	Size  model.Size // empty means Edge
 	Blend bool       // as one more expert in auto, rather than alone
 	Seed  uint64
+	// ByClass lets the series' class add a research model to auto. Other
+	// models ignore it.
+	ByClass bool
 }
 
 // Reacher is a research model that serves alone as far as it reaches.
@@ -113,6 +116,9 @@ func New(c Choice, s *model.Series) (model.Model, error) {
 	e, err := c.entry()
 	if err != nil {
 		return nil, err
+	}
+	if e.name == Default && c.ByClass {
+		return newAssigned(s, c.Seed), nil
 	}
 	if e.expert == nil {
 		return e.model(s), nil
