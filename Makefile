@@ -66,6 +66,8 @@ bench-research:
 bench-scores: build
 	$(SCORERS)/score.py bin/hostcast
 	$(SCORERS)/score.py bin/hostcast --cases $(SCORERS)/extra
+	bench/losses.py bin/hostcast $(SCORERS)
+	bench/losses.py bin/hostcast $(SCORERS) $(SCORERS)/extra
 	$(SCORERS)/alerts.py bin/hostcast
 
 clean:
