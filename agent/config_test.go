@@ -134,6 +134,15 @@ func TestLaterSeriesRulesWin(t *testing.T) {
 	}
 }
 
+func TestOnlyCPUAndMemoryAreAssignedAnExpertUnlessAModelIsNamed(t *testing.T) {
+	config := parsed(t, "[[series]]\nmatch = 'mem'\nmodel = 'auto'")
+	for name, want := range map[string]bool{"cpu": true, "mem": false, "load": false} {
+		if got := config.Spec(name).Model.ByClass; got != want {
+			t.Errorf("%s: %t", name, got)
+		}
+	}
+}
+
 func FuzzConfig(f *testing.F) {
 	f.Add(sampleConfig(f))
 	f.Add("interval = '1.5d'\n[[series]]\nmatch = 'disk:[a-z]*'\nwarn_within = 'off'")

@@ -32,6 +32,7 @@ func (c Config) Spec(name string) engine.Spec {
 	if kind.Unit == metric.Percent {
 		spec.Bounds.Max = 100
 	}
+	spec.Model.ByClass = name == metric.CPU || name == metric.Mem
 	alerts := true
 	for _, rule := range c.Series {
 		if !rule.matches(name) {

@@ -167,6 +167,7 @@ func fileSpec(c *trace.Column, config agent.Config) engine.Spec {
 		spec.Unit, spec.Fills = stated, false
 	}
 	spec.InferBounds = true
+	spec.Model.ByClass = false // it would make a month's file take seconds; --blend asks for that
 	spec.Policy.Memory = c.IsMemory()
 	return spec
 }
@@ -198,8 +199,8 @@ func (s *sourceFlags) subject(column *trace.Column, columns []*trace.Column, gri
 
 // choices returns the named models, or else the one that the series has.
 func (s *sourceFlags) choices(subject backtest.Subject, names []string) (choices []catalog.Choice, err error) {
+	own := subject.Options.Spec(subject.Series).Model
 	if len(names) == 0 {
-		own := subject.Options.Spec(subject.Series).Model
 		names = []string{cmp.Or(own.Name, catalog.Default)}
 		s.research.Size, s.research.Blend = cmp.Or(s.research.Size, own.Size), s.research.Blend || own.Blend
 	}
@@ -212,6 +213,7 @@ func (s *sourceFlags) choices(subject backtest.Subject, names []string) (choices
 			return nil, cli.Usagef("%w", err)
 		}
 		choice.Name = cmp.Or(choice.Name, catalog.Default)
+		choice.ByClass = own.ByClass && choice.Name == catalog.Default
 		choices = append(choices, choice)
 	}
 	return choices, nil
