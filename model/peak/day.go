@@ -34,16 +34,16 @@ func (d *days) learn(high float64) {
 // peak cannot rest on its own misses, as the hour's does: a 95% quantile would
 // take months of days. It goes by how the daily peaks themselves vary.
 func (d *days) peak(s *model.Series, forecast []model.Quantiles) Peak {
-	median, p95 := highest(forecast, model.P50), highest(forecast, model.P95)
+	median, p90 := highest(forecast, model.P50), highest(forecast, model.P90)
 	last, ok := highestSample(s, 0, len(forecast))
 	if !ok {
-		last = p95
+		last = p90
 	}
-	usual := max(p95, last)
+	usual := max(p90, last)
 	if d.Count > 0 {
 		usual = robust.Median(widen(make([]float64, 0, 7), d.Peaks[:min(d.Count, 7)]))
 	}
-	expected := max(median, robust.Median([]float64{p95, last, usual}))
+	expected := max(median, robust.Median([]float64{p90, last, usual}))
 
 	// record is how far a recent peak went higher, and change the mean
 	// difference between the peaks of neighbouring days.
