@@ -51,9 +51,12 @@ func newTrack(name string, clock model.Clock, spec Spec, born time.Time) *track 
 
 // start gives the track models that have learnt nothing.
 func (t *track) start() {
+	if t.spec.Passive {
+		return
+	}
 	s := t.series
 	m, err := catalog.New(t.spec.Model, s)
-	if t.spec.Passive || err != nil {
+	if err != nil {
 		return
 	}
 	t.learner = &learner{
