@@ -51,7 +51,7 @@ func (p *page) scores(choices []catalog.Choice, scores []backtest.Score, step ti
 	}
 	table := p.newTable("l"+strings.Repeat("r", len(header)-1), header...)
 	for i, score := range scores {
-		cells := []string{modelName(choices[i])}
+		cells := []string{choices[i].Label()}
 		for _, band := range score.Bands {
 			cells = append(cells, bandCell(band, unit))
 		}
@@ -65,15 +65,8 @@ func (p *page) scores(choices []catalog.Choice, scores []backtest.Score, step ti
 	p.line(display.Faint, "\nMean absolute error and, in brackets, its ratio to the last value's; lower is better.")
 	p.line(display.Faint, "In 80%% and In 90%% are how often each interval held the measured value.")
 	if len(scores) > 1 {
-		p.line(display.Plain, "Lowest error over the whole horizon: %s", modelName(choices[best]))
+		p.line(display.Plain, "Lowest error over the whole horizon: %s", choices[best].Label())
 	}
-}
-
-func modelName(choice catalog.Choice) string {
-	if choice.Blend {
-		return catalog.Default + "+" + choice.Name
-	}
-	return choice.Name
 }
 
 func bandCell(band backtest.Band, unit metric.Unit) string {

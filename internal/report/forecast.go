@@ -3,7 +3,6 @@
 package report
 
 import (
-	"cmp"
 	"math"
 	"strconv"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"hostcast/internal/metric"
 	"hostcast/model"
 	"hostcast/model/busy"
-	"hostcast/model/catalog"
 	"hostcast/model/engine"
 	"hostcast/model/record"
 	"hostcast/transport"
@@ -26,16 +24,13 @@ func Forecast(host string, r engine.Report) transport.Forecast {
 	f := transport.Forecast{
 		Version: transport.Version, Host: host, Series: r.Series.Name, Subject: subject,
 		MadeAt: r.Time.UTC(), StepS: seconds(clock, 1), Unit: string(r.Unit), Absent: r.Absent,
-		Class: r.Class.Class.String(), Model: cmp.Or(r.Model.Name, catalog.Default), WarmingUp: r.WarmingUp, Unusual: r.Unusual,
+		Class: r.Class.Class.String(), Model: r.Model.Label(), WarmingUp: r.WarmingUp, Unusual: r.Unusual,
 		Curve: curve(clock, r.Steps),
 		Peak: transport.Peaks{
 			Hour: transport.Peak{Expected: round(r.Peak.Hour.Expected), Upper: round(r.Peak.Hour.Upper)},
 			Day:  transport.Peak{Expected: round(r.Peak.Day.Expected), Upper: round(r.Peak.Day.Upper)},
 		},
 		Rhythm: rhythm(r.Rhythm, r.Series.Time(0)), Accuracy: accuracy(r.Record), Past: past(r.Series),
-	}
-	if r.Model.Blend {
-		f.Model = "auto+" + r.Model.Name
 	}
 	switch {
 	case r.Measured:

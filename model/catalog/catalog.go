@@ -89,6 +89,14 @@ func names(wanted func(entry) bool) []string {
 	return found
 }
 
+// Label is the model's name as messages and tables show it.
+func (c Choice) Label() string {
+	if c.Blend {
+		return Default + "+" + c.Name
+	}
+	return cmp.Or(c.Name, Default)
+}
+
 // Validate says what is wrong with the choice, and what would be right.
 func (c Choice) Validate() error {
 	_, err := c.entry()
